@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint install lock
+
+run: install
+	$(BIN)/assistant index
+	$(BIN)/assistant ask "BladeDISC 编译完以后怎么看子图？netron 打不开 pb"
+
+test: lint
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) scripts/install.py
+	@touch $@
+
+# Records the versions in .venv. torch's "+cpu" is dropped: other platforms have no such build.
+lock:
+	$(BIN)/pip list --format=freeze --exclude-editable --exclude pip | sed -E 's/\+cpu$$//' > requirements.lock

@@ -1,0 +1,17 @@
+"""Errors meant for people to read: each message names the cause and the cure."""
+
+
+class AssistantError(Exception):
+    """Base of every error that a front end shows without a traceback."""
+
+
+class InputError(AssistantError):
+    """A question, file or setting cannot be used as given."""
+
+
+class StoreError(AssistantError):
+    """The index is missing, busy, damaged or of another format."""
+
+
+class ModelError(AssistantError):
+    """A model cannot be downloaded, loaded or run."""

@@ -1,0 +1,178 @@
+"""The frozen records that pass between the stages and out to callers."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Trust(StrEnum):
+    """How far a passage may be believed, best first."""
+
+    ACCEPTED = "accepted"
+    DOCUMENTED = "documented"
+    UNCONFIRMED = "unconfirmed"
+    REJECTED = "rejected"
+
+    @property
+    def is_evidence(self) -> bool:
+        return self in (Trust.ACCEPTED, Trust.DOCUMENTED)
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    UNCONFIRMED = "unconfirmed"
+    NOT_FOUND = "not_found"
+    NEEDS_DETAIL = "needs_detail"
+
+
+class Mode(StrEnum):
+    WRITTEN = "written"
+    QUOTED = "quoted"
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The unit that is ranked and cited: a reply, an FAQ entry or a part of a section."""
+
+    file: str
+    lines: tuple[int, int]
+    title: str
+    text: str
+    """The source's own words, secrets masked."""
+    trust: Trust
+    entry: int
+    """Numbers the threads and sections of a file; their replies and parts share it."""
+    trail: tuple[str, ...] = ()
+    """The page title and the headings above the entry."""
+    question: str = ""
+    """What the asker wrote. Only a thread's replies have it."""
+    heading_chars: int = 0
+    """How much of `text` only repeats the title."""
+    url: str | None = None
+    date: str | None = None
+    general: bool = False
+    """A checklist that would fit any problem."""
+    problem_lost: bool = False
+    """The question says nothing, as when its screenshot was lost."""
+
+    @property
+    def body(self) -> str:
+        return self.text[self.heading_chars :]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A ranked passage, with the signals behind its score."""
+
+    passage: Passage
+    score: float
+    signals: Mapping[str, float] = field(default_factory=dict)
+    matched: tuple[str, ...] = ()
+    """The question's keywords that the passage holds."""
+    copies: tuple[Passage, ...] = ()
+    """The same answer in other places."""
+
+    def to_dict(self) -> dict[str, Any]:
+        passage = self.passage
+        return {
+            "file": passage.file,
+            "lines": list(passage.lines),
+            "title": passage.title,
+            "text": passage.text,
+            "trust": passage.trust.value,
+            "score": round(self.score, 4),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    n: int
+    file: str
+    lines: tuple[int, int]
+    title: str
+    url: str | None
+    date: str | None
+    trust: Trust
+    quote: str
+
+    @classmethod
+    def of(cls, n: int, passage: Passage) -> "Citation":
+        return cls(
+            n=n,
+            file=passage.file,
+            lines=passage.lines,
+            title=passage.title,
+            url=passage.url,
+            date=passage.date,
+            trust=passage.trust,
+            quote=passage.text,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"lines": list(self.lines), "trust": self.trust.value}
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """Something the model wrote that the verifier removed."""
+
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One earlier message of a conversation; `role` is "user" or "assistant"."""
+
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: Status
+    mode: Mode | None
+    text: str
+    citations: tuple[Citation, ...] = ()
+    withheld: tuple[Withheld, ...] = ()
+    retrieved: tuple[Hit, ...] = ()
+    seconds: Mapping[str, float] = field(default_factory=dict)
+    left_out: tuple[Passage, ...] = ()
+    """The cited thread's replies that nobody accepted. They are never part of `text`."""
+    language: str = "en"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as JSON-ready data."""
+        return {
+            "status": self.status.value,
+            "mode": self.mode.value if self.mode else None,
+            "text": self.text,
+            "citations": [citation.to_dict() for citation in self.citations],
+            "withheld": [asdict(item) for item in self.withheld],
+            "retrieved": [hit.to_dict() for hit in self.retrieved],
+            "seconds": {stage: round(spent, 3) for stage, spent in self.seconds.items()},
+            "left_out": [
+                {"file": reply.file, "lines": list(reply.lines), "trust": reply.trust.value}
+                for reply in self.left_out
+            ],
+            "language": self.language,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """The quoted answer, sent at once while the model works."""
+
+    answer: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """A sentence or code block that passed the verifier, with its citation marks."""
+
+    text: str
+
+
+Event = Preview | Checked | Answer
+"""What a streamed question yields. The last event is always the final `Answer`."""

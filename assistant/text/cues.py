@@ -1,0 +1,48 @@
+"""What a piece of prose is doing: asking, reporting a problem, or saying nothing specific."""
+
+import re
+
+from assistant.text.language import han_count
+from assistant.text.tokens import content_words, keywords
+
+_ASKS = re.compile(
+    r"[?？](?:\s|$|[^\x00-\x7f])|请问|请教|求助|求教|怎么(?:办|回事|解决)|为什么|为啥|是什么原因"
+    r"|[吗呢][。.]?$|^(?:how (?:do|can|should|would) |why (?:does|do|is|are|can)|is there |can i "
+    r"|what (?:is|are|should|does) |does any)|\bany (?:ideas?|help)\b|\bplease help\b",
+    re.I | re.M,
+)
+_TROUBLE = re.compile(
+    r"报错|错误|失败|异常|崩|挂了|挂掉|卡住|卡死|无法|不能|不了|不到|不上|不生效|不对|不一致|不支持|没有"
+    r"|没用|太慢|很慢|变慢|一直涨|泄漏|不足|溢出|提示|冲突|报 ?[A-Za-z]|Error|Exception"
+    r"|(?i:\b(?:errors?|fail\w*|crash\w*|cannot|can't|won't|doesn't|not|no|never|unable|killed|hangs?"
+    r"|stuck|slow|broken|wrong|leak\w*|problem|issue|missing|undefined|invalid|fault|too)\b)"
+)
+# They tell that there is a problem, or where to look, but not what the problem is.
+_UNSPECIFIC = frozenset(
+    keywords(
+        """
+        问题 报错 错误 出错 异常 失败 原因 导致 解决 处理 办法 方法 情况 回事 意思 图片 截图 图 如图
+        下图 上图 图中 图里 附件 遇到 碰到 出现 提示 显示 看 看看 看下 帮 帮我 知道 不行 行 报 错 跑
+        运行 起来 不了 不动 不到 东西 这种 下面 上面 如下 一样 同样 急 救命 在线 好 挂 崩 突然 刚才
+        咋回事 怎么回事 什么原因 用不了 跑不起来 搞 弄 啥意思 造成 引起 修复 修 程序 代码 任务 早上好
+        error errors problem issue bug fail failed failure wrong broken work works working picture
+        image screenshot photo attached attachment see look cause causes caused reason mean fix
+        solve happen happens happening run running something anything thing stuff idea ideas know
+        above below same crash crashed urgent hey guys keep keeps code job going morning good need
+        """
+    )
+)
+
+
+def asks(text: str) -> bool:
+    return _ASKS.search(text) is not None
+
+
+def reports_trouble(text: str) -> bool:
+    return _TROUBLE.search(text) is not None
+
+
+def specific_words(text: str) -> set[str]:
+    """The words that could tell one problem from another."""
+    found = content_words(text) - _UNSPECIFIC
+    return {word for word in found if word.isascii() or han_count(word) > 1}
