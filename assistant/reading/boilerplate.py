@@ -1,0 +1,67 @@
+"""The parts of a page that are about the page: its address, its date, its legal footer."""
+
+import re
+from dataclasses import dataclass
+
+from assistant.text.markup import URL, fenced_lines
+
+_FOOTER = re.compile(
+    r"^\W{0,4}(?:版权声明|免责声明|版权所有|转载请注明|本文内容由.{0,20}(?:投稿|贡献)"
+    r"|Copyright (?:©|\(c\)|\d{4})|© ?\d{0,4} ?\w|All rights reserved|Restated from|本页为转述)",
+    re.I,
+)
+_SOURCE_LINE = re.compile(
+    r"^\W{0,4}(?:Original|Source|URL|Link|原文|原文链接|原文地址|来源|链接|[^\n:：]{0,30}原文查看)"
+    r"\W{0,2}[:：]\W{0,4}(?=https?://)",
+    re.I,
+)
+DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年](0?[1-9]|1[0-2])[-/.月](3[01]|[12]\d|0?[1-9])(?!\d)日?")
+_DATE_LINE = re.compile(
+    r"^\W{0,4}(?:Date|Published|Updated|日期|发布时间|更新时间)\W{0,2}[:：]", re.I
+)
+_FRONT_MATTER_FIELD = re.compile(r"([\w-]{1,40}): *(.*)")
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page's lines with the boilerplate blanked, so that line numbers still hold."""
+
+    lines: list[str]
+    title: str = ""
+    url: str | None = None
+    date: str | None = None
+
+
+def source_url(line: str) -> str | None:
+    """The address in a line such as "Original: https://…"."""
+    label = _SOURCE_LINE.match(line)
+    url = URL.match(line, label.end()) if label else None
+    return url[0] if url else None
+
+
+def date_in(line: str) -> str | None:
+    found = DATE.search(line)
+    return f"{found[1]}-{int(found[2]):02}-{int(found[3]):02}" if found else None
+
+
+def clean_page(text: str) -> Page:
+    lines = text.split("\n")
+    fields = _take_front_matter(lines)
+    date = date_in(fields.get("date", ""))
+    for number, in_code in enumerate(fenced_lines(lines)):
+        if not in_code and _FOOTER.match(lines[number]):
+            lines[number] = ""
+        elif not in_code and number < 10 and _DATE_LINE.match(lines[number]):
+            date = date or date_in(lines[number])
+    address = URL.match(fields.get("url") or fields.get("source") or "")
+    return Page(lines, fields.get("title", ""), address[0] if address else None, date)
+
+
+def _take_front_matter(lines: list[str]) -> dict[str, str]:
+    if lines[0].strip() != "---" or len(lines) < 3 or not _FRONT_MATTER_FIELD.match(lines[1]):
+        return {}
+    end = next((n for n, line in enumerate(lines[1:40], 1) if line.strip() == "---"), 0)
+    fields = filter(None, map(_FRONT_MATTER_FIELD.match, lines[1:end]))
+    found = {field[1].lower(): field[2].strip(" \"'") for field in fields}
+    lines[: end + 1] = [""] * (end + 1)
+    return found

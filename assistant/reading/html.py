@@ -1,0 +1,242 @@
+"""Saved web pages: Q&A markup by schema.org data or CSS classes, anything else as a document."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString, PreformattedString
+
+from assistant.reading.boilerplate import date_in
+from assistant.reading.entries import Excerpt
+from assistant.reading.threads.marks import Header, parse_header
+from assistant.reading.threads.posts import Post
+from assistant.text.markup import URL
+from assistant.text.secrets import mask_secrets
+
+_IS_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,3}<(?:!doctype html|html|head|body)\b",
+    re.I | re.S,
+)
+_FURNITURE = ["script", "style", "nav", "footer", "aside", "button", "template", "noscript", "svg"]
+_BLOCKS = frozenset(
+    "p div li tr br ul ol table section article main header blockquote dd dt h1 h2 h3 h4 h5 h6".split()
+)
+_REPLY_CLASS = re.compile(
+    r"(?:[a-z]+[-_]+)?(?:answer|reply|comment|post)(?:[-_]+(?:item|card|box|wrap|wrapper|container))?"
+)
+_ACCEPTED_CLASS = re.compile(
+    r"(?:^|[-_])(?:accepted|best|solution|adopted|chosen)(?:$|[-_]|answer)"
+)
+_NOT_A_MARK = re.compile(r"(?:^|[-_])(?:not|non|no|un|has|btn|button|mark|false)(?:$|[-_])")
+_BODY_CLASS = re.compile(r"(?:^|[-_])(?:body|content|text|cooked|prose)$")
+_HIDDEN_CLASS = frozenset(["hidden", "d-none", "hide"])
+
+
+@dataclass
+class WebPage:
+    """A page as lines of Markdown, each with the line of the file that it came from."""
+
+    title: str = ""
+    url: str | None = None
+    lines: list[str] = field(default_factory=list)
+    origins: list[int] = field(default_factory=list)
+    posts: list[Post] = field(default_factory=list)
+
+    def add(self, element: Tag, origin: int | None = None) -> Excerpt:
+        start = len(self.lines)
+        for text, line in _blocks(element):
+            rows = [*mask_secrets(text).split("\n"), ""]
+            self.lines += rows
+            self.origins += [origin or line + min(n, len(rows) - 2) for n in range(len(rows))]
+        return Excerpt.of(self.lines, start, len(self.lines))
+
+
+def is_html(text: str) -> bool:
+    return _IS_HTML.match(text[:2000]) is not None
+
+
+def read_html(text: str) -> WebPage:
+    soup = BeautifulSoup(text, "html.parser")
+    heading = soup.find("h1") or soup.find("title")
+    canonical = soup.select_one("link[rel=canonical][href]")
+    address = URL.fullmatch(str(canonical["href"])) if canonical else None
+    page = WebPage(
+        title=mask_secrets(" ".join(heading.get_text().split())) if heading else "",
+        url=mask_secrets(address[0]) if address else None,
+    )
+    _add_linked_data(page, soup)
+    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag)):
+        element.extract()
+    replies = _reply_elements(soup)
+    if replies and len(replies) >= len(page.posts):
+        marked = [post.excerpt.text for post in page.posts if post.header.accepted]
+        page.posts = _marked_up_posts(page, soup, replies, marked)
+    elif not page.posts:
+        page.add(soup.find("main") or soup.body or soup)
+    return page
+
+
+def _classes(tag: Tag) -> list[str]:
+    names = (
+        re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name)
+        for name in tag.get_attribute_list("class")
+        if name
+    )
+    return [name.lower() for name in names]
+
+
+def _is_hidden(tag: Tag) -> bool:
+    style = str(tag.get("style", "")).replace(" ", "")
+    return (
+        tag.has_attr("hidden")
+        or "display:none" in style
+        or bool(_HIDDEN_CLASS & set(_classes(tag)))
+    )
+
+
+def _is_reply(tag: Tag) -> bool:
+    return "Answer" in str(tag.get("itemprop", "")) or any(
+        map(_REPLY_CLASS.fullmatch, _classes(tag))
+    )
+
+
+def _reply_elements(soup: BeautifulSoup) -> list[Tag]:
+    """The posts, without the wrappers around them or the comments inside them."""
+    found = [
+        tag for tag in soup.find_all(_is_reply) if not tag.find("h1") and tag.get_text().strip()
+    ]
+    answers = [tag for tag in found if "answer" in f"{tag.get('itemprop')} {_classes(tag)}".lower()]
+    if not answers and len(found) < 2:
+        return []
+    chosen = {id(tag) for tag in answers or found}
+    posts = [
+        tag
+        for tag in found
+        if id(tag) in chosen and sum(id(t) in chosen for t in tag.find_all(True)) < 2
+    ]
+    kept = {id(tag) for tag in posts}
+    return [tag for tag in posts if not any(id(parent) in kept for parent in tag.parents)]
+
+
+def _body_of(element: Tag) -> Tag | None:
+    named = element.select_one("[itemprop=text]")
+    return named or element.find(lambda tag: any(map(_BODY_CLASS.search, _classes(tag))))
+
+
+def _marked_up_posts(
+    page: WebPage, soup: BeautifulSoup, replies: list[Tag], marked: list[str]
+) -> list[Post]:
+    for element in replies:
+        element.extract()
+    posts = [_post(page, element) for element in replies]
+    posts = [
+        replace(p, header=replace(p.header, accepted=True)) if p.excerpt.text in marked else p
+        for p in posts
+    ]
+    asked = soup.select_one("[itemtype$=Question]") or soup.find(
+        lambda tag: any(name.startswith("question") for name in _classes(tag)) and tag.name != "h1"
+    )
+    if (
+        asked is None
+        and "answer" not in str(_classes(replies[0]))
+        and not replies[0].get("itemprop")
+    ):
+        return posts  # A forum that shows the question as its first post.
+    asked = asked or soup.find("main") or soup.body or soup
+    for heading in asked.find_all(["h1", "title"]):
+        heading.extract()
+    return [_post(page, asked), *posts]
+
+
+def _post(page: WebPage, element: Tag) -> Post:
+    """Marks count on the post and in its byline, never inside what its author wrote."""
+    for comment in element.find_all(lambda tag: any("comment" in name for name in _classes(tag))):
+        if comment is not _body_of(element):
+            comment.extract()
+    body = _body_of(element)
+    if body is None:
+        bylines = [
+            tag
+            for tag in element.find_all(True, recursive=False)
+            if parse_header(tag.get_text(" "))
+        ]
+        body, frame = element, [tag.extract() for tag in bylines]
+    else:
+        body.extract()
+        frame = [element, *element.find_all(True)]
+    header = Header()
+    for tag in frame:
+        header = header.joined(parse_header(" ".join(tag.get_text(" ").split())) or Header())
+        if tag.get("itemprop") == "author" or {"author", "username", "user"} & set(_classes(tag)):
+            header = replace(header, author=tag.get_text().strip())
+    names = [name for tag in (element, *frame) for name in _classes(tag)]
+    accepted = (
+        "acceptedAnswer" in str(element.get("itemprop", ""))
+        or any(
+            str(element.get(key)).lower() == "true" for key in ("data-accepted", "data-is-accepted")
+        )
+        or any(_ACCEPTED_CLASS.search(name) and not _NOT_A_MARK.search(name) for name in names)
+    )
+    return Post(replace(header, accepted=accepted or header.accepted), page.add(body))
+
+
+def _add_linked_data(page: WebPage, soup: BeautifulSoup) -> None:
+    for script in soup.find_all("script", type="application/ld+json"):
+        try:
+            question = next(_questions(json.loads(script.get_text())), None)
+        except ValueError:
+            continue
+        if question is None or page.posts:
+            continue
+        page.title = mask_secrets(str(question.get("name") or page.title))
+        parts = [(question, False)] + [
+            (answer, key == "acceptedAnswer")
+            for key in ("acceptedAnswer", "suggestedAnswer")
+            for answer in _as_list(question.get(key))
+        ]
+        for part, accepted in parts:
+            text = BeautifulSoup(str(part.get("text", "")), "html.parser")
+            header = Header(accepted=accepted, date=date_in(str(part.get("dateCreated", ""))))
+            page.posts.append(Post(header, page.add(text, script.sourceline)))
+
+
+def _as_list(value: Any) -> list[dict[str, Any]]:
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)
+    ]
+
+
+def _questions(data: Any) -> Iterator[dict[str, Any]]:
+    for item in _as_list(data):
+        if item.get("@type") == "Question":
+            yield item
+        for key in ("@graph", "mainEntity"):
+            yield from _questions(item.get(key))
+
+
+def _blocks(root: Tag) -> Iterator[tuple[str, int]]:
+    """The element's paragraphs as Markdown, each with its line in the file."""
+    text, line = "", root.sourceline or 1
+    pending: list[Any] = [None, root]  # None ends a block. A stack, as pages nest deeply.
+    while pending:
+        node = pending.pop()
+        if node is None or (isinstance(node, Tag) and (node.name in _BLOCKS or node.name == "pre")):
+            if text.strip(" #-"):
+                yield " ".join(text.split()), line
+                text = ""
+        if isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
+            text += node
+        elif isinstance(node, Tag):
+            line = line if text.strip(" #-\n") else node.sourceline or line
+            if node.name == "pre":
+                yield "```\n" + node.get_text().strip("\n") + "\n```", line
+            elif node.name == "code":
+                text += f"`{node.get_text()}`"
+            else:
+                if re.fullmatch(r"h[1-6]|li", node.name):
+                    text = "- " if node.name == "li" else "#" * int(node.name[1]) + " "
+                text += " " if node.name in ("td", "th") else ""
+                pending += [None] * (node.name in _BLOCKS) + list(reversed(node.contents))

@@ -1,0 +1,161 @@
+"""Reads the asker's return to a thread: which reply worked, and which did not."""
+
+import re
+from collections.abc import Sequence
+
+from assistant.reading.threads.posts import Post
+from assistant.text.cues import asks, specific_words
+from assistant.text.language import normalize
+from assistant.text.sentences import clauses, sentences
+
+_TROUBLE_GONE = re.compile(
+    r"不再\w{0,4}|不[报崩卡涨]\w{0,2}了|没(?:有)?(?:问题|毛病)|没再\w{0,4}|没错|不错|(?:报错|错误|问题)(?:就|也|都)?(?:没了|消失)"
+    r"|no (?:more|longer) \w+|(?:error|crash|problem)s? (?:is |are |has )?(?:gone|went away|disappeared)"
+    r"|without (?:any )?(?:errors?|problems?|issues?)"
+)
+_FAILED = re.compile(
+    r"不[行对好管起存生支认适识能了是]|没[用有找效啥什变反作成这那]|无效|无法|还是|仍然|依然|依旧|照样|照旧"
+    r"|报错|失败|找不到|查无|白搭|白费|瞎|编的|胡|错的|更[慢糟差]|崩|压根|根本|忽略|error|exception"
+    r"|n't\b|\b(?:not|no|never|nothing|none|neither|nor|cannot|still|fail\w*|ignor\w+|useless|wrong"
+    r"|unknown|unrecogni\w+|invalid|crash\w*|worse|broke\w*|made up|bogus|reject\w*|throws?|threw"
+    r"|raises?|same (?:result|problem|issue))\b"
+)
+_WORKED = re.compile(
+    r"管用|有效|有用|好使|可行|奏效|生效|靠谱|正解|解决|搞定|成功|正常|好了|可以了|行了|通了|过了|对的|说得对|对了"
+    r"|跑起来|就好|ok了|采纳|\b(?:work(?:s|ed|ing)|fix(?:ed|es)|solve[ds]|resolved|did (?:it|the (?:trick|job))"
+    r"|(?:was|is|had it|got it) (?:right|correct)|(?:was|is) (?:it|the (?:fix|answer|one|solution|key|cause))"
+    r"|nailed|spot on|got me|helped|cured|sorted|success\w*|succeed\w*|fine now|all good)\b"
+)
+_NOT_YET = re.compile(
+    r"试试|待会|回头|明天|稍后|还没试|没试|如果|\b(?:will|going to|i'll|if|haven't tried|let me|hope\w*|maybe)\b"
+)
+_OWN_FIX = re.compile(
+    r"自己(?:解决|搞定|找到|查到|发现)|(?:最后|后来|最终)我?(?:发现|是|通过|把|改)|找到原因|原来是"
+    r"|\b(?:myself|my own|figured it out|turn(?:s|ed) out|in the end i|i ended up|found the (?:cause|fix))\b"
+)
+_NUMERALS = {
+    word: number
+    for words in ("一 二 三 四 五 六 七 八 九", "first second third fourth fifth sixth")
+    for number, word in enumerate(words.split(), 1)
+}
+_ORDINAL = re.compile(
+    r"第([一二三四五六七八九]|\d)[个条位种]|\b(first|second|third|fourth|fifth|sixth) "
+    r"(?:one|reply|answer|suggestion|response|post|tip|idea)\b"
+)
+_FLOOR = re.compile(r"(?:#|\b(?:reply|answer|post) )(\d{1,3})\b|([一二三四五六七八九]|\d{1,3}) ?楼")
+_PLACES = (
+    (re.compile(r"沙发|最(?:早|上面|前面)|头一?[个条]|\b(?:top|earliest) (?:one|reply|answer)"), 0),
+    (re.compile(r"板凳"), 1),
+    (
+        re.compile(
+            r"楼上(?!几|各|两|们)|上一[条楼个]|最后(?:一|那)[个条位]?|最下面"
+            r"|\b(?:(?:right|just|directly) (?:above|before)|(?:one|reply|answer|post|comment) above"
+            r"|(?:last|previous|latest|final) (?:one|reply|answer|post|comment|suggestion))\b"
+        ),
+        -1,
+    ),
+)
+_TURN = re.compile(r"\b(?:but|while|whereas|however)\b|但是?|不过|倒是|反而")
+
+
+def verdicts(follow_up: str, question: str, replies: Sequence[Post]) -> dict[int, bool]:
+    """By position in `replies`: True for one that worked, False for one that did not."""
+    found: dict[int, bool] = {}
+    unplaced_success = unplaced_failure = False
+    for sentence in sentences(normalize(follow_up).lower()):
+        if asks(sentence):
+            continue
+        for named, outcome in _statements(sentence, question, replies):
+            for position in named:
+                if outcome is not None:
+                    found[position] = found.get(position, True) and outcome
+            unplaced_success |= not named and outcome is True
+            unplaced_failure |= not named and outcome is False
+    open_ones = [position for position in range(len(replies)) if position not in found]
+    if len(open_ones) == 1 and not any(found.values()) and not reports_own_fix(follow_up):
+        if unplaced_success != unplaced_failure:
+            found[open_ones[0]] = unplaced_success
+    return found
+
+
+def reports_own_fix(follow_up: str) -> bool:
+    text = normalize(follow_up).lower()
+    succeeded = _WORKED.search(text) or _TROUBLE_GONE.search(text)
+    return bool(_OWN_FIX.search(text) and succeeded) and len(specific_words(text)) > 3
+
+
+def _statements(
+    sentence: str, question: str, replies: Sequence[Post]
+) -> list[tuple[set[int], bool | None]]:
+    """Which replies each stretch of a sentence is about, and what it says of them.
+
+    "Tried user2's flag, no luck" names a reply in one clause and judges it in the next.
+    """
+    statements: list[tuple[set[int], bool | None]] = []
+    for side in _TURN.split(sentence):
+        named: set[int] = set()
+        intends = False
+        for clause in clauses(side):
+            intends = intends or bool(_NOT_YET.search(clause))
+            outcome = None if intends else _outcome(clause)
+            if pointed := _pointed_at(clause, replies):
+                named = pointed
+            elif not named:
+                named = _described(clause, question, replies)
+            if outcome is not None:
+                # "It worked at first, but then crashed" takes back what it began to say.
+                if not named and not outcome and side != sentence and statements:
+                    named = (
+                        statements[-1][0]
+                        if clause == clauses(side)[0] and _is_bare(clause)
+                        else named
+                    )
+                statements.append((named, outcome))
+                named = set()
+    return statements
+
+
+def _is_bare(clause: str) -> bool:
+    return bool(re.match(r"(?:it|then|that|still)\b|还是|仍然|后来|又", clause))
+
+
+def _outcome(clause: str) -> bool | None:
+    rest = _TROUBLE_GONE.sub(" ", clause)
+    if _FAILED.search(rest):
+        return False
+    return True if rest != clause or _WORKED.search(clause) else None
+
+
+def _pointed_at(clause: str, replies: Sequence[Post]) -> set[int]:
+    """Replies named by their author, number or place."""
+    named = set()
+    for position, reply in enumerate(replies):
+        author = re.escape(reply.header.author.lower())
+        if author and re.search(rf"(?<![a-z0-9]){author}(?![a-z0-9])", clause):
+            named.add(position)
+    floors = {reply.header.floor: position for position, reply in enumerate(replies)}
+    for match in _FLOOR.finditer(clause):
+        floor = _number(match[1] or match[2])
+        # Where the page shows no numbers, the question is the first floor.
+        named.add(floors.get(floor, -1) if floors.keys() != {None} else floor - 2)
+    named |= {_number(match[1] or match[2]) - 1 for match in _ORDINAL.finditer(clause)}
+    if replies and not named:
+        named = {
+            place if place >= 0 else len(replies) - 1
+            for cue, place in _PLACES
+            if cue.search(clause)
+        }
+    return named & set(range(len(replies)))
+
+
+def _number(word: str) -> int:
+    return _NUMERALS.get(word) or int(word)
+
+
+def _described(clause: str, question: str, replies: Sequence[Post]) -> set[int]:
+    """The one reply that alone uses the words of this clause."""
+    said = specific_words(_FAILED.sub(" ", _WORKED.sub(" ", clause))) - specific_words(question)
+    vocabularies = [specific_words(reply.excerpt.text) for reply in replies]
+    owners = [[n for n, words in enumerate(vocabularies) if word in words] for word in said]
+    alone = {positions[0] for positions in owners if len(positions) == 1}
+    return alone if len(alone) == 1 else set()
