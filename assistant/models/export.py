@@ -1,0 +1,80 @@
+"""Writes a sentence-transformers model as ONNX, so that answering never imports torch.
+
+It runs once per model, in a process of its own: `python -m assistant.models.export`.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from sentence_transformers import CrossEncoder, SentenceTransformer
+
+
+class _Graph(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Any, inputs: list[str], output: str) -> None:
+        super().__init__()
+        self.model, self.inputs, self.output = model, inputs, output
+
+    def forward(self, *tensors: torch.Tensor) -> Any:
+        features = dict(zip(self.inputs, tensors, strict=True))
+        if self.output == "logits":
+            return self.model(**features).logits
+        return self.model(features)[self.output]
+
+
+def export(kind: str, source: Path, target: Path) -> None:
+    options: dict[str, Any] = {
+        "device": "cpu",
+        "local_files_only": True,
+        "model_kwargs": {"attn_implementation": "eager", "dtype": torch.float32},
+    }
+    loaded: Any
+    if kind == "embedder":
+        loaded = SentenceTransformer(str(source), **options)
+        model, output, labels = loaded, "sentence_embedding", []
+    else:
+        loaded = CrossEncoder(str(source), **options)
+        model, output = loaded.model, "logits"
+        labels = [label for _, label in sorted(model.config.id2label.items())]
+    tokenizer = loaded.tokenizer
+    # Unequal lengths keep the padding mask in the traced graph.
+    sample = tokenizer(
+        ["a short text", "a somewhat longer text"], padding=True, return_tensors="pt"
+    )
+    inputs = list(sample)
+    full = target / "full.onnx"
+    torch.onnx.export(
+        _Graph(model, inputs, output).eval(),
+        tuple(sample.values()),
+        str(full),
+        input_names=inputs,
+        output_names=["output"],
+        dynamic_axes={name: {0: "batch", 1: "tokens"} for name in inputs}
+        | {"output": {0: "batch"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    # Only the vocabulary table, most of the file, goes to 8 bits. 8-bit products are no
+    # faster on AVX2, and would make a text's vector depend on the rest of its batch.
+    quantize_dynamic(
+        full,
+        target / "model.onnx",
+        op_types_to_quantize=["Gather"],
+        use_external_data_format=True,  # Mapped from disk rather than parsed: a quick start.
+    )
+    full.unlink()
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"), pretty=False)
+    facts = {
+        "pad_id": tokenizer.pad_token_id,
+        "max_tokens": min(loaded.max_seq_length, 512),
+        "labels": labels,
+    }
+    (target / "facts.json").write_text(json.dumps(facts), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    export(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
