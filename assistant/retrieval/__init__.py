@@ -1,0 +1,1 @@
+"""Understands a question, ranks passages for it, and decides whether any answers it."""

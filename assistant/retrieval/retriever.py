@@ -1,0 +1,87 @@
+"""A question's way through retrieval: understand, rank, decide."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from assistant.models.encoders import Embedder, Reranker
+from assistant.records import Hit, Passage, Turn
+from assistant.retrieval.conversation import in_context
+from assistant.retrieval.gate import Decision, assess, decide
+from assistant.retrieval.glossary import Glossary
+from assistant.retrieval.products import Products
+from assistant.retrieval.question import Question, clean_question, parse_question
+from assistant.retrieval.ranking import Search
+from assistant.store.snapshot import Store
+from assistant.text.tokens import terms_of
+
+_TURNS_REMEMBERED = 5
+_EARLIER_TURN_CHARS = 100_000
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    question: Question
+    hits: tuple[Hit, ...]
+    decision: Decision
+    entry: tuple[Passage, ...]
+    """The whole thread or section of the passage chosen first."""
+    left_out: tuple[Passage, ...]
+    """The untrusted replies of that thread and of its copies."""
+
+
+class Retriever:
+    def __init__(
+        self,
+        store: Store,
+        embedder: Embedder,
+        reranker: Reranker | None,
+        glossary: Glossary,
+        strictness: float,
+    ) -> None:
+        self._store, self._embedder, self._reranker = store, embedder, reranker
+        self._glossary, self._strictness = glossary, strictness
+        self._products: tuple[str, Products] | None = None
+
+    @contextmanager
+    def searching(self) -> Iterator[Search]:
+        with self._store.snapshot() as snapshot:
+            known = self._products
+            if known is None or known[0] != snapshot.generation:
+                learnt = sorted(set(snapshot.products().values()) - {""})
+                known = self._products = (
+                    snapshot.generation,
+                    Products(self._glossary.products, learnt),
+                )
+            yield Search(snapshot, self._embedder, self._reranker, self._glossary, known[1])
+
+    def retrieve(self, text: str, history: Sequence[Turn] = ()) -> Retrieval:
+        with self.searching() as search:
+            question = understand(text, history, search)
+            ranked = search.rank(question, search.candidates(question))
+            decision = decide(question, assess(question, ranked, search), self._strictness)
+            places = [
+                passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
+            ]
+            entries = [search.snapshot.entry_of(passage) for passage in places]
+        return Retrieval(
+            question=question,
+            hits=tuple(candidate.as_hit() for candidate in ranked),
+            decision=decision,
+            entry=tuple(entries[0] if entries else ()),
+            left_out=tuple(
+                reply for entry in entries for reply in entry if not reply.trust.is_evidence
+            ),
+        )
+
+
+def understand(text: str, history: Sequence[Turn], search: Search) -> Question:
+    def is_word(word: str) -> bool:
+        return any(search.snapshot.frequency(term) for term in terms_of(word)[:1])
+
+    earlier = [turn.content[-_EARLIER_TURN_CHARS:] for turn in history if turn.role == "user"]
+    messages = [clean_question(message) for message in [*earlier[-_TURNS_REMEMBERED:], text]]
+    question = in_context(
+        [parse_question(message, search.products, is_word) for message in messages]
+    )
+    return search.with_matching_error(question)
