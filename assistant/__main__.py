@@ -1,0 +1,3 @@
+from assistant.frontends.cli import main
+
+main()

@@ -1,0 +1,187 @@
+"""A sentence can use all of its source's words and still say the opposite."""
+
+import re
+from itertools import combinations
+
+from assistant.answering.checks.wording import Wording
+from assistant.text.literals import Kind, literals
+from assistant.text.markup import INLINE_CODE
+from assistant.text.sentences import clauses
+from assistant.text.tokens import content_words, share_in
+
+# Each row is a set of choices that exclude one another, in both languages.
+_ALTERNATIVES = [
+    [
+        re.compile(rf"{chinese}|(?<![\w.-])(?:{english})(?![\w-])", re.I | re.A)
+        for chinese, english in row
+    ]
+    for row in (
+        [
+            (
+                "[调改设加增放][得的]?更?[大高]|增[加多]|提高|扩大",
+                r"rais(?:e|es|ing)|increas\w+|enlarg\w+|larger|bigger",
+            ),
+            (
+                "[调改设减缩][得的]?更?[小低]|减少|降低",
+                r"lower(?:s|ing)?|reduc\w+|decreas\w+|shrink|smaller",
+            ),
+        ],
+        [("升级|升到|升至", r"upgrad\w+"), ("降级|降到|降至|回退", r"downgrad\w+|roll back")],
+        [
+            (
+                "或更[高新]|及?以上|至少|不低于|最[小低少]",
+                "or (?:later|newer|higher|above)|at least|minimum",
+            ),
+            (
+                "或更[低旧早]|及以下|至多|不超过|最[大高多]|上限",
+                "or (?:earlier|older|lower|below)|at most|maximum|up to",
+            ),
+        ],
+        [
+            ("开启|打开|启用|开着", r"enabl\w+|(?:turn|switch)\w* (?:\w+ )?on"),
+            ("关闭|关掉|禁用|关了|关着", r"disabl\w+|(?:turn|switch)\w* (?:\w+ )?off"),
+        ],
+        [
+            ("加上|添加|加入|保留", r"add(?:s|ing)?|append|keep"),
+            ("去掉|删除|删掉|移除", r"remov\w+|delet\w+|drop|omit"),
+        ],
+        [("安装", "install"), ("卸载", "uninstall")],
+        [("之前|前面|以前", "before|in front of"), ("之后|后面", "after|behind")],
+        [
+            ("高于|大于|超过", "above|greater than|more than|exceeds?"),
+            ("低于|小于", "below|less than"),
+        ],
+        [("(?<!不)(?:相同|一致)", "same|identical"), ("不同|不一致", "different")],
+        [("(?<!异)同步", r"synchronous\w*"), ("异步", r"asynchronous\w*")],
+        [("静态", "static"), ("动态", "dynamic")],
+        [("在线|线上", "online"), ("离线", "offline")],
+        [("服务端", "server"), ("客户端", "client")],
+        [("绝对", "absolute"), ("相对", "relative")],
+        [("大写", "upper-?case"), ("小写", "lower-?case")],
+        [("里面|内部", "inside"), ("外面|外部", "outside")],
+        [("开头|最前", "beginning"), ("末尾|结尾|最后面", "the end")],
+        [
+            ("毫秒", "milliseconds?"),
+            ("(?<!毫)秒", "seconds"),
+            ("分钟", "minutes?"),
+            ("小时", "hours?"),
+            (r"(?<=[\d一两几])天", "days?"),
+        ],
+        [
+            ("字节", "bytes"),
+            ("千字节", "KB|kilobytes"),
+            ("兆", "MB|megabytes"),
+            ("吉字节", "GB|gigabytes"),
+        ],
+    )
+]
+_NEGATION = re.compile(
+    r"不(?![同过错断仅管论少久足但妨然如])|没|(?<![区分识特级类性个告辨鉴差])别(?![的人名处])|无(?![论线数])|勿|未(?![来知])|禁止|避免"
+    r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
+    re.I | re.A,
+)
+_SEQUENCE = re.compile(r"先|再|然后|接着|\b(?:then|first|before|followed by)\b", re.I)
+_REPLACEMENT = re.compile(
+    r"[改换][为成到]|替换|而不是|\b(?:replace|rename|instead of|rather than|change)\b", re.I
+)
+_REVERSES = re.compile(r"\b(?:after|once)\b|之?前[，,先]", re.I)
+_SAME_STATEMENT = 0.65
+
+
+def is_negated(clause: str) -> bool:
+    return len(_NEGATION.findall(INLINE_CODE.sub(" ", clause))) % 2 == 1
+
+
+def check_flips(sentence: str, source: Wording) -> str | None:
+    own = Wording(sentence)
+    for clause in own.clauses:
+        if reason := _flipped_negation(clause, source) or _flipped_choice(clause, source):
+            return reason
+    return _flipped_order(own.text, source)
+
+
+def _gist(clause: str) -> set[str]:
+    return content_words(_NEGATION.sub(" ", clause))
+
+
+def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
+    """The source's clauses that are most like this one, if any is like enough."""
+    words = _gist(clause)
+    shares = [(share_in(words, _gist(other)), other) for other in source.clauses] if words else []
+    best = max((share for share, _ in shares), default=0)
+    return [other for share, other in shares if share == best] if best >= least else []
+
+
+def _flipped_negation(clause: str, source: Wording) -> str | None:
+    words = _gist(clause)
+    alike = _counterparts(clause, source, _SAME_STATEMENT)
+    for other in alike:
+        # A negation counts only where it governs the words that the two clauses share.
+        governs = [bool(_governed(text) & words & _gist(other)) for text in (clause, other)]
+        if governs[0] == governs[1] or is_negated(clause) == is_negated(other):
+            return None
+        if len(words) == 1 and _gist(other) != words:
+            return None
+    return f"it turns around the source's “{alike[0][:80]}”" if alike else None
+
+
+def _governed(clause: str) -> set[str]:
+    negation = _NEGATION.search(clause)
+    return _gist(clause[negation.end() :]) or _gist(clause) if negation else set()
+
+
+def _flipped_choice(clause: str, source: Wording) -> str | None:
+    for row in _ALTERNATIVES:
+        said = [match for pattern in row if (match := pattern.search(clause))]
+        if len(said) != 1:
+            continue
+        bare = said[0].re.sub(" ", clause)
+        named = {literal.text for literal in literals(bare) if literal.kind is not Kind.NUMBER}
+        about = _counterparts(bare, source, 0.5) or [
+            other for other in source.sentences if any(name in other for name in named)
+        ]
+        if not about and len(source.clauses) <= 8 and len(row) > 2:
+            about = source.clauses  # A short reply gives one unit, whatever it is said of.
+        text = "\n".join(about)
+        other = next(
+            filter(None, (pattern.search(text) for pattern in row if pattern is not said[0].re)),
+            None,
+        )
+        if other and not said[0].re.search(text):
+            theirs = next(
+                part
+                for line in about
+                for part in clauses(line) or [line]
+                if other[0] in part or part == line
+            )
+            if is_negated(clause) == is_negated(theirs):
+                return f"it says “{said[0][0]}” where the source says “{other[0]}”"
+    return None
+
+
+def _flipped_order(text: str, source: Wording) -> str | None:
+    """Two steps in the other order, or a replacement made the other way round."""
+    names = list(
+        dict.fromkeys(literal.text for literal in literals(text) if literal.kind is not Kind.CODE)
+    )
+    for first, second in combinations(names[:8], 2):
+        for other in source.sentences:
+            at = [_position(name, other) for name in (first, second)]
+            if (
+                min(at) < 0
+                or at[0] <= at[1]
+                or bool(_REVERSES.search(text)) != bool(_REVERSES.search(other))
+            ):
+                continue
+            between = text[_position(first, text) : _position(second, text)], other[at[1] : at[0]]
+            if all(_SEQUENCE.search(part) for part in between):
+                return f"the source has `{second}` before `{first}`"
+            cues = [_REPLACEMENT.search(whole) for whole in (text, other)]
+            if cues[0] and cues[1] and cues[0][0].lower() == cues[1][0].lower():
+                return f"the source has `{first}` and `{second}` the other way round"
+    return None
+
+
+def _position(name: str, text: str) -> int:
+    found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w])", text, re.A)
+    return found.start() if found else -1

@@ -1,0 +1,114 @@
+"""A text taken apart once, so that many sentences can be held against it."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from assistant.text.language import HAN
+from assistant.text.literals import (
+    VERSION,
+    Kind,
+    atoms,
+    bindings,
+    kind_of,
+    number_and_unit,
+    prepared,
+)
+from assistant.text.markup import plain
+from assistant.text.sentences import clauses, sentences
+from assistant.text.tokens import keywords
+
+_NUMBER_WORDS = {
+    word: str(number)
+    for words in (
+        "零 一 二 三 四 五 六 七 八 九 十",
+        "zero one two three four five six seven eight nine ten eleven twelve",
+        "〇 单 两",
+    )
+    for number, word in enumerate(words.split())
+}
+_NOT_CODE = re.compile(rf"[{HAN}。、“”「」`]+")
+BREAK = "¦"
+
+
+def code_form(line: str) -> str:
+    """A line with the spacing that does not matter removed, and prose turned into breaks."""
+    line = " ".join(_NOT_CODE.sub(f" {BREAK} ", line.replace("‘", "'")).split()).removeprefix("$ ")
+    return re.sub(r"(?<=[(\[{,]) | (?=[)\]},])", "", line.replace(" = ", "="))
+
+
+class Wording:
+    def __init__(self, text: str) -> None:
+        self.text = prepared(text)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return sentences(plain(self.text))
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        return [clause for sentence in self.sentences for clause in clauses(sentence)]
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(keywords(self.text))
+
+    @cached_property
+    def code_lines(self) -> list[str]:
+        joined = re.sub(r" *\\\n", " ", self.text)
+        return [code_form(line) for line in joined.split("\n") if line.strip()]
+
+    @cached_property
+    def atoms(self) -> set[str]:
+        return {atom for atom, _ in atoms(self.text)}
+
+    @cached_property
+    def forms(self) -> set[str]:
+        """Each atom, and the shorter ways of naming it that change nothing."""
+        return {form for atom in self.atoms for form in _forms(atom)}
+
+    @cached_property
+    def folded_forms(self) -> set[str]:
+        pieces = {piece for atom in self.atoms for piece in re.split(r"[-_./]", atom)}
+        return {form.lower() for form in self.forms | pieces}
+
+    @cached_property
+    def numbers(self) -> dict[str, set[str]]:
+        """Each number, with the units written after it."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for atom, start in atoms(self.text):
+            pieces = [atom] if kind_of(atom) is Kind.NUMBER else re.split(r"[-~/x*]", atom)
+            for piece in pieces:
+                if kind_of(piece) is Kind.NUMBER:
+                    number, unit = number_and_unit(piece)
+                    after = re.match(r" ([A-Za-z]{1,7})\b", self.text[start + len(atom) :][:10])
+                    found[number].add(unit or (after[1].lower() if after else ""))
+        for word in re.findall(r"[a-z]+|[^\x00-\x7f]", self.text.lower()):
+            if word in _NUMBER_WORDS:
+                found[_NUMBER_WORDS[word]].add("")
+        return dict(found)
+
+    @cached_property
+    def values(self) -> dict[str, set[str]]:
+        """The values given to each name."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for binding in bindings(self.text):
+            for name in _forms(binding.name):
+                found[name.lower()].add(binding.value)
+        return dict(found)
+
+
+def _forms(atom: str) -> set[str]:
+    forms = {atom, atom.rstrip("/")}
+    if atom.startswith("-D") or (atom.startswith("--") and "_" in atom):
+        forms.add(atom[2:])
+    elif atom[0] in "@$":
+        forms.add(atom[1:])
+    if kind_of(atom) is not Kind.NUMBER:
+        forms.update(VERSION.findall(atom))
+    if not VERSION.fullmatch(atom) and "://" not in atom:
+        steps = list(re.finditer(r"[/\\]|::|->|\.(?=[A-Za-z_])", atom))[-6:]
+        forms.update(atom[step.end() :] for step in steps)
+        if steps and "/" not in atom:
+            forms.update(re.split(r"::|->|\.(?=[A-Za-z_])", atom))
+    return forms - {""}

@@ -1,0 +1,65 @@
+"""The assistant's own words, in English and Chinese."""
+
+_MESSAGES = {
+    "accepted": ("The accepted answer to “{title}” {marks}:", "“{title}”的已采纳回答 {marks}："),
+    "documented": ("From “{title}” {marks}:", "摘自“{title}” {marks}："),
+    "general": (
+        "**General advice.** This reply is a checklist, not a confirmed fix for this exact error.",
+        "**一般性建议。** 这条回答是通用的排查清单，并非针对该错误、经过确认的解决办法。",
+    ),
+    "also": ("Also close: “{title}” {marks}", "另可参考：“{title}” {marks}"),
+    "goes_on": (
+        "The section goes on in {file}, line {line}.",
+        "本节后续内容见 {file} 第 {line} 行。",
+    ),
+    "error_taken": ("I took this line as the error: {error}", "我把这一行当作报错：{error}"),
+    "unconfirmed": (
+        "**No confirmed fix.** This was asked in “{title}” {marks}, but no reply there was "
+        "accepted. Such replies are often wrong, so I do not repeat them. Ask a maintainer.",
+        "**没有经过确认的解决办法。** “{title}” {marks} 问过这个问题，但没有任何回复被采纳。"
+        "这类回复常常是错的，所以不在此转述。请向维护者求助。",
+    ),
+    "not_found": ("I found no answer to this: {reason}.", "没有找到答案：{reason}。"),
+    "leads": (
+        "These pages are the nearest, but may be about something else:",
+        "以下页面最接近，但讲的可能是别的问题：",
+    ),
+    "needs_detail": (
+        "I need more detail to look this up. Please send:\n\n"
+        "- the error message or the end of the log, as text\n"
+        "- the product and its version\n"
+        "- the command you ran, or what you want to do",
+        "信息还不够，请补充：\n\n- 报错信息或日志末尾的文字\n- 所用的产品和版本\n- 执行的命令，或者想做的事",
+    ),
+    "sources": ("Sources", "来源"),
+    "left_out": (
+        "Left out: {count} other replies in the thread, which nobody accepted.",
+        "已略去帖子中另外 {count} 条未被采纳的回复。",
+    ),
+    "writing": ("The model is writing…", "模型正在整理…"),
+    "written": ("Written by the model, checked against the source", "模型整理，已与来源核对"),
+    "quote_stands": ("The quote above is the answer.", "以上面的原文为准。"),
+    "withheld": (
+        "Sentences withheld by the verifier: {count} (--json has the reasons).",
+        "已扣下 {count} 处来源不支持的内容（见 --json）。",
+    ),
+    # Reasons for declining.
+    "empty": (
+        "the index holds no pages; add some and run `assistant index`",
+        "索引里没有任何页面，请添加文件后运行 `assistant index`",
+    ),
+    "unsure": ("no page is clearly about this problem", "没有哪个页面明确讲到这个问题"),
+    "unmentioned": ("no page mentions {subject}", "没有页面提到 {subject}"),
+    "unmentioned_for_product": (
+        "no page on this product mentions {subject}",
+        "该产品的页面都没有提到 {subject}",
+    ),
+    "uncovered": ("the nearest page does not cover {subject}", "最接近的页面没有涉及 {subject}"),
+    "other_product": ("the nearest page is not about {subject}", "最接近的页面讲的不是 {subject}"),
+    "other_error": ("no page has the error {subject}", "没有页面记录过 {subject} 这个报错"),
+    "picture": ("picture", "图片"),
+}
+
+
+def say(key: str, language: str, **values: object) -> str:
+    return _MESSAGES[key][language == "zh"].format(**values)

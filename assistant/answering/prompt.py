@@ -1,0 +1,70 @@
+"""Fills a template from prompts/ with the question and the trusted passages, within a budget."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from langchain_core.messages import BaseMessage
+from langchain_core.prompts import ChatPromptTemplate
+
+from assistant.errors import InputError
+from assistant.retrieval.question import Question
+from assistant.text.markup import one_line
+
+_ROLE_LINE = re.compile(r"^## (system|user|assistant)[ \t]*\n", re.M)
+_SPECIAL_TOKEN = re.compile(r"<(?=\||/?think>|/?s>)")
+_LOG_TAIL_CHARS = 300
+_VARIABLES = {"question", "sources"}
+
+
+def load_template(path: Path) -> ChatPromptTemplate:
+    cure = "It needs `## user` and may have `## system` and `## assistant` parts; write a literal brace twice."
+    try:
+        _, *pieces = _ROLE_LINE.split(path.read_text(encoding="utf-8-sig"))
+        turns = [(role, text.strip()) for role, text in zip(pieces[::2], pieces[1::2], strict=True)]
+        template = ChatPromptTemplate.from_messages(turns)
+    except (OSError, ValueError) as error:
+        raise InputError(f"The prompt {path} cannot be read: {error}. {cure}") from None
+    if set(template.input_variables) != _VARIABLES:
+        raise InputError(
+            f"The prompt {path} must use {{question}} and {{sources}} and no other field. {cure}"
+        )
+    return template
+
+
+def question_for_model(question: Question) -> str:
+    """Of a log, only the error line, or else the tail: a prompt's length is its cost."""
+    if not question.has_log:
+        return question.prose
+    pasted = question.error.text if question.error else question.text[-_LOG_TAIL_CHARS:]
+    return (
+        question.prose
+        if pasted in question.prose
+        else f"{one_line(question.prose, 300)}\n{pasted}".strip()
+    )
+
+
+def build_prompt(
+    template: ChatPromptTemplate,
+    question: Question,
+    sources: Sequence[str],
+    count_tokens: Callable[[list[BaseMessage]], int],
+    budget: int,
+) -> tuple[list[BaseMessage], int] | None:
+    """The messages and how many sources they hold, or None if even the first does not fit.
+
+    A source is never cut, as the missing half might be the fix.
+    """
+    for count in range(len(sources), 0, -1):
+        numbered = "\n\n".join(f"[{n}] {text}" for n, text in enumerate(sources[:count], 1))
+        messages = template.format_messages(
+            question=_inert(question_for_model(question)), sources=_inert(numbered)
+        )
+        if count_tokens(messages) <= budget:
+            return messages, count
+    return None
+
+
+def _inert(text: str) -> str:
+    """Keeps a page from ending the model's turn with a special token."""
+    return _SPECIAL_TOKEN.sub("< ", text)

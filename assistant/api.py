@@ -1,0 +1,173 @@
+"""The one object that programs and every front end use."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from assistant.answering.quoting import answer_without_model
+from assistant.answering.verifier import Verifier
+from assistant.errors import InputError
+from assistant.models.choice import check_name, find_gguf
+from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
+from assistant.models.runner import ChatRunner
+from assistant.records import Answer, Event, Hit, Preview, Status, Turn
+from assistant.retrieval.glossary import Glossary
+from assistant.retrieval.question import clean_question
+from assistant.retrieval.retriever import Retrieval, Retriever
+from assistant.settings import Settings, Source
+from assistant.store.indexer import IndexReport, Progress, remembered_sources, update_index
+from assistant.store.snapshot import Contents, Store
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import Runnable
+
+    from assistant.answering.writing import Writer
+
+
+class Assistant:
+    """Indexes a corpus and answers from it. Models load on first use; threads may share one.
+
+    >>> assistant = Assistant(Settings.load(model="none"))
+    >>> assistant.index(["docs/"])
+    >>> print(assistant.ask("bazel: Exec format error").text)
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        chat_model: "BaseChatModel | None" = None,
+        embedder: Embedder | None = None,
+        reranker: Reranker | None = None,
+    ) -> None:
+        self.settings = settings = settings or Settings.load()
+        local = settings.models_dir, settings.threads
+        self.embedder = embedder or OnnxEmbedder(settings.embedder, *local)
+        self.reranker = reranker or (
+            None if settings.reranker == "none" else OnnxReranker(settings.reranker, *local)
+        )
+        self.checker = None if settings.checker == "none" else OnnxChecker(settings.checker, *local)
+        self.verifier = Verifier(self.embedder, self.checker)
+        self.store = Store(settings.index_dir, self.embedder.name)
+        glossary = Glossary(settings.workspace / "glossary.toml")
+        self.retriever = Retriever(
+            self.store, self.embedder, self.reranker, glossary, settings.strictness
+        )
+        self.runner: ChatRunner | None = None
+        if chat_model is not None:
+            self.runner = ChatRunner(lambda: chat_model)
+        elif settings.model != "none":
+            check_name(settings.model)
+            self.runner = ChatRunner(self._load_chat_model)
+
+    def index(
+        self,
+        paths: Sequence[Path | str] = (),
+        *,
+        rebuild: bool = False,
+        progress: Progress | None = None,
+    ) -> IndexReport:
+        """Makes the index mirror `paths`; without any, those of last time or the workspace's."""
+        folder = self.settings.index_dir
+        listed = {source.path.resolve(): source for source in self.settings.workspace_sources()}
+        resolved = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
+        named = [
+            listed.get(path, Source(path=path)).model_copy(update={"path": path})
+            for path in resolved
+        ]
+        sources = named or remembered_sources(folder)
+        return update_index(
+            folder,
+            sources or list(listed.values()),
+            self.embedder,
+            remember=bool(sources) and {source.path for source in sources} != listed.keys(),
+            rebuild=rebuild,
+            progress=progress or (lambda stage, done, total: None),
+        )
+
+    def contents(self) -> Contents:
+        with self.store.snapshot() as snapshot:
+            return snapshot.contents()
+
+    def setup(self) -> str:
+        """Differs whenever the same question might get another answer."""
+        with self.store.snapshot() as snapshot:
+            return f"{snapshot.generation} {self.settings.model_dump_json()}"
+
+    def search(self, question: str, history: Sequence[Turn] = ()) -> tuple[Hit, ...]:
+        """The ten best passages, of any trust and whether or not they answer the question."""
+        return self.retrieve(question, history).hits
+
+    def retrieve(self, question: str, history: Sequence[Turn] = ()) -> Retrieval:
+        """The ranked passages with the gate's decision on them."""
+        if not clean_question(question):
+            raise InputError("The question is empty. Type a question or paste an error.")
+        return self.retriever.retrieve(question, history)
+
+    def ask(
+        self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None
+    ) -> Answer:
+        *_, answer = self.stream(question, history, deadline=deadline)
+        assert isinstance(answer, Answer)
+        return answer
+
+    def stream(
+        self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None
+    ) -> Iterator[Event]:
+        """Yields the quote, then checked sentences, then the final answer.
+
+        `deadline` is the model's time in seconds: 0 for no limit, None for the setting.
+        """
+        started = time.perf_counter()
+        retrieval = self.retrieve(question, history)
+        answer = answer_without_model(retrieval)
+        seconds = {"retrieval": time.perf_counter() - started}
+        if answer.status is Status.ANSWERED and self.runner and not self.runner.has_failed:
+            yield Preview(replace(answer, seconds=dict(seconds)))
+            allowed = self.settings.deadline if deadline is None else deadline
+            answer = yield from self._writer.write(retrieval, answer, allowed)
+            seconds["writing"] = time.perf_counter() - started - seconds["retrieval"]
+        yield replace(answer, seconds=seconds | {"total": time.perf_counter() - started})
+
+    def as_retriever(self) -> "BaseRetriever":
+        """A LangChain retriever of the trusted passages that pass the gate."""
+        from assistant.langchain_adapters import TrustedRetriever
+
+        return TrustedRetriever(retrieve=self.retrieve)
+
+    def as_runnable(self) -> "Runnable[str | dict[str, Any], Answer]":
+        """A LangChain runnable from a question, or `{question, history}`, to an `Answer`."""
+        from assistant.langchain_adapters import answering_runnable
+
+        return answering_runnable(self.ask)
+
+    @cached_property
+    def _writer(self) -> "Writer":
+        from assistant.answering.writing import Writer  # LangChain takes a second to import.
+
+        assert self.runner is not None
+        return Writer(
+            self.runner,
+            self.verifier,
+            lambda language: self.settings.locate(f"prompts/answer.{language}.md"),
+            self.settings.context_tokens,
+            self.settings.answer_tokens,
+        )
+
+    def _load_chat_model(self) -> "BaseChatModel":
+        settings = self.settings
+        path = find_gguf(settings.model, settings.models_dir)
+        from assistant.models.chat import LlamaChat
+
+        return LlamaChat(
+            path=path,
+            context_tokens=settings.context_tokens,
+            answer_tokens=settings.answer_tokens,
+            threads=settings.threads,
+            gpu_layers=settings.gpu_layers,
+        )

@@ -1,0 +1,60 @@
+"""The `assistant` command. Each command imports what it needs, so that --help is instant."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from assistant.errors import AssistantError
+from assistant.frontends.cli import asking, indexing, running
+
+app = typer.Typer(
+    help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    indexing.index,
+    indexing.status,
+    indexing.download,
+    asking.chat,
+    asking.search,
+    running.batch,
+):
+    app.command()(command)
+# A pasted question may well start with a dash.
+app.command(context_settings={"ignore_unknown_options": True})(asking.ask)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("support-assistant"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    from assistant.frontends.cli.console import show_notices
+
+    show_notices()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="assistant")
+    except AssistantError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,54 @@
+"""The commands that work through a file of rows."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.frontends.cli.console import progress_bars
+from assistant.frontends.cli.options import (
+    DeadlineOption,
+    IndexOption,
+    ModelOption,
+    OutOption,
+    StrictnessOption,
+    open_assistant,
+)
+
+RowsArgument = Annotated[Path, typer.Argument(metavar="IN", help="JSON Lines or CSV.")]
+
+
+def batch(
+    source: RowsArgument,
+    out: OutOption,
+    index: IndexOption = None,
+    model: ModelOption = None,
+    deadline: DeadlineOption = None,
+    strictness: StrictnessOption = None,
+) -> None:
+    """Answer each row of {id, question, history?}. An interrupted run resumes."""
+    from assistant.rows.reading import QuestionRow, read_rows
+    from assistant.rows.writing import process_rows
+
+    rows = read_rows(source, QuestionRow)
+    assistant = open_assistant(
+        index=index, model=model, batch_deadline=deadline, strictness=strictness
+    )
+    allowed = assistant.settings.batch_deadline
+    with progress_bars() as progress:
+        results = process_rows(
+            source,
+            rows,
+            out,
+            lambda row: assistant.ask(row.question, row.turns, deadline=allowed).to_dict(),
+            assistant.setup(),
+            progress,
+        )
+    _summarize(out, [result["status"] for result in results])
+
+
+def _summarize(out: Path, outcomes: list[str]) -> None:
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).most_common())
+    print(f"Wrote {len(outcomes)} rows to {out}: {counts}.", file=sys.stderr)

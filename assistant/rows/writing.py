@@ -1,0 +1,110 @@
+"""Writes results row by row, so that an interrupted run goes on where it stopped."""
+
+import csv
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from assistant.errors import InputError
+from assistant.rows.reading import Numbered, R, report_bad_row
+
+log = logging.getLogger(__name__)
+
+Result = dict[str, Any]
+RESUME_VERSION = 1
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def process_rows(
+    source: Path,
+    rows: Sequence[Numbered[R]],
+    out: Path,
+    work: Callable[[R], Result],
+    setup: str,
+    progress: Callable[[str, int, int], None],
+) -> list[Result]:
+    """One result a row, in JSON Lines, or CSV if `out` is so named.
+
+    Earlier results count only if they came from the same rows and the same `setup`.
+    """
+    if out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"--out would overwrite the input {source}. Name another file.")
+    is_csv = out.suffix.lower() == ".csv"
+    journal = out.with_name(out.name + ".partial") if is_csv else out
+    marker = out.with_name(out.name + ".resume")
+    digest = hashlib.sha256(
+        repr((setup, [numbered.row for numbered in rows])).encode(errors="replace")
+    )
+    stamp = json.dumps({"version": RESUME_VERSION, "run": digest.hexdigest()})
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        results = _finished(journal) if marker.is_file() and marker.read_text() == stamp else []
+        if results:
+            log.info("Resuming after %d finished rows.", len(results))
+        journal.write_bytes(b"".join(map(_line, results)))
+        marker.write_text(stamp)
+        done = iter([result["id"] for result in results])
+        expected = next(done, None)
+        with journal.open("ab", buffering=0) as sink:
+            for position, numbered in enumerate(rows, 1):
+                if numbered.row.id == expected:
+                    expected = next(done, None)
+                    continue
+                try:
+                    results.append({"id": numbered.row.id} | work(numbered.row))
+                    sink.write(_line(results[-1]))
+                except InputError as error:
+                    report_bad_row(source, numbered.line, str(error))
+                progress("Working", position, len(rows))
+        if is_csv:
+            write_csv(out, results)
+            journal.unlink()
+        marker.unlink()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {out}: {error.strerror}. Name another file with --out."
+        ) from None
+    return results
+
+
+def _line(result: Result) -> bytes:
+    # A line separator inside a string would split the row for many readers.
+    text = (
+        json.dumps(result, ensure_ascii=False)
+        .replace("\u2028", "\\u2028")
+        .replace("\u2029", "\\u2029")
+    )
+    return text.encode(errors="replace") + b"\n"
+
+
+def _finished(journal: Path) -> list[Result]:
+    """The whole lines; the last may have been cut short."""
+    results = []
+    for line in journal.read_bytes().split(b"\n")[:-1] if journal.is_file() else []:
+        try:
+            results.append(json.loads(line))
+        except ValueError:
+            break
+    return results
+
+
+def write_csv(path: Path, results: Iterable[Result]) -> None:
+    rows = [
+        {name: _cell(value) for name, value in result.items() if name != "retrieved"}
+        for result in results
+    ]
+    with path.open(
+        "w", encoding="utf-8-sig", newline=""
+    ) as sink:  # The mark tells Excel it is UTF-8.
+        writer = csv.DictWriter(sink, list(dict.fromkeys(name for row in rows for name in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False) if value else ""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

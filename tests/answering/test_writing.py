@@ -1,0 +1,154 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from assistant import Checked, InputError, Mode, Preview, Status, Turn
+from assistant.answering.marks import take_marks
+from tests.pages import UNSEPARATED_THREAD
+from tests.scripted import Scripted
+
+FIX = "The batch is empty. Check that shape[0] is positive, then run `loader --reset`."
+PAGE = {"faq.md": f"# FAQ\n\n## Why does the loader report an empty tensor?\n\n{FIX}\n"}
+ASKED = "Why does the loader report an empty tensor?"
+
+
+def test_the_quote_comes_first_then_checked_sentences_then_the_answer(make):
+    first, *sentences, answer = make(PAGE, Scripted(reply=FIX)).stream(ASKED)
+    assert isinstance(first, Preview) and first.answer.mode is Mode.QUOTED
+    assert [type(event) for event in sentences] == [Checked, Checked]
+    assert answer.mode is Mode.WRITTEN
+    assert answer.text == "".join(event.text for event in sentences)
+    assert answer.text.count("[1]") == 2  # The model gave no marks.
+
+
+def test_an_invented_sentence_never_shows_and_is_listed_with_its_reason(make):
+    *streamed, answer = make(PAGE, Scripted(reply=f"Pass --skip-empty. {FIX}")).stream(ASKED)
+    assert answer.mode is Mode.WRITTEN and "--skip-empty" not in repr(streamed) + answer.text
+    assert [(w.text, w.reason) for w in answer.withheld] == [
+        ("Pass --skip-empty.", "`--skip-empty` is not in the source")
+    ]
+
+
+@pytest.mark.parametrize("reply", ["", "Reinstall everything.", "The batch is empty."])
+def test_when_too_little_survives_the_source_is_quoted_whole(make, reply):
+    answer = make(PAGE, Scripted(reply=reply)).ask(ASKED)
+    assert answer.mode is Mode.QUOTED and FIX in answer.text
+
+
+@pytest.mark.parametrize("mark", ["[7]", "[0]", "【1】", "[1,2]", " [1][9]"])
+def test_marks_that_lead_nowhere_never_show_and_code_is_untouched(make, mark):
+    answer = make(PAGE, Scripted(reply=FIX.replace("empty.", f"empty{mark}.") + mark)).ask(ASKED)
+    assert answer.text == FIX.replace("empty.", "empty. [1]") + " [1]"
+
+
+def test_an_index_in_code_is_no_mark():
+    assert take_marks("Read x[1] and `y[2]` first [1].", "x[1]") == (
+        "Read x[1] and `y[2]` first.",
+        [1],
+    )
+
+
+TWO_SOURCES = {
+    "a.md": "# FAQ\n\n## How do I clear the loader cache?\n\nDelete the folder `.loader_cache`.\n",
+    "b.md": "# FAQ\n\n## How do I clear the loader cache?\n\nRun the loader with `--fresh-cache`.\n",
+    **PAGE,
+}
+
+
+def backwards(prompt):
+    sources = re.findall(r"^\[(\d)\] (.*)", prompt, re.M)
+    return " ".join(f"{text} [{n}]" for n, text in reversed(sources))
+
+
+def test_each_mark_opens_the_passage_that_supports_it_question_after_question(make):
+    assistant = make(TWO_SOURCES, Scripted(reply=backwards))
+    for asked, sources in [("How do I clear the loader cache?", 2), (ASKED, 1)]:
+        answer = assistant.ask(asked)
+        assert (answer.mode, len(answer.citations)) == (Mode.WRITTEN, sources)
+        for sentence, n in re.findall(r"(.+?) \[(\d)\] ?", answer.text):
+            assert sentence in answer.citations[int(n) - 1].quote
+
+
+@pytest.mark.parametrize(
+    ("pieces", "mode"),
+    [
+        (["<th", "ink>A secret plan. Yes. </thi", "nk>", FIX], Mode.WRITTEN),
+        (["<think>\n\n</think>\n\n", FIX], Mode.WRITTEN),
+        (["A secret plan. More of it. ", "</think>", FIX], Mode.WRITTEN),
+        (["<think>A secret plan. ", FIX], Mode.QUOTED),
+    ],
+)
+def test_thinking_never_shows(make, pieces, mode):
+    events = list(make(PAGE, Scripted(reply=pieces)).stream(ASKED))
+    assert events[-1].mode is mode
+    assert "secret" not in repr(events) and "think" not in repr(events)
+
+
+def test_the_prompt_holds_trusted_passages_only(make):
+    model = Scripted(reply="")
+    make({"t.txt": UNSEPARATED_THREAD}, model).ask("Lumen 导出的图怎么看")
+    (prompt,) = model.prompts
+    assert "只剩机器码" in prompt and "emit_graph_svg" not in prompt and "show_graph" not in prompt
+
+
+def test_the_model_is_not_asked_when_nothing_was_found(make):
+    model = Scripted(reply=FIX)
+    assert make(PAGE, model).ask("How do I renew a TLS certificate?").status is Status.NOT_FOUND
+    assert model.prompts == []
+
+
+def test_after_the_deadline_the_quote_is_the_answer(make):
+    answer = make(PAGE, Scripted(reply=FIX, pause=0.2)).ask(ASKED, deadline=0.05)
+    assert answer.mode is Mode.QUOTED and FIX in answer.text
+
+
+def test_a_model_that_crashes_leaves_the_quote(make):
+    assert make(PAGE, Scripted(reply=lambda prompt: 1 / 0)).ask(ASKED).mode is Mode.QUOTED
+
+
+def test_the_model_is_never_entered_twice_even_after_a_dropped_stream(make):
+    model = Scripted(reply=FIX, pause=0.002)
+    assistant = make(PAGE, model)
+    dropped = assistant.stream(ASKED)
+    assert isinstance([next(dropped), next(dropped)][1], Checked)
+    dropped.close()
+    with ThreadPoolExecutor(4) as pool:
+        modes = {answer.mode for answer in pool.map(assistant.ask, [ASKED] * 4)}
+    assert modes == {Mode.WRITTEN} and model.overlaps == 0
+
+
+def test_a_long_log_after_ten_turns_reaches_the_model_as_its_last_exception(starter):
+    model = Scripted(reply="")
+    error = "TypeError: ms_error() got an unexpected keyword argument 'labels'"
+    log = (
+        "".join(f"2024-05-01 10:00:{n % 60:02} INFO step {n} loss 0.{n}\n" for n in range(1200))
+        + error
+    )
+    history = [
+        Turn(role, "some earlier words " * 100) for _ in range(10) for role in ("user", "assistant")
+    ]
+    starter(model, context_tokens=2048).ask(log, history)
+    (prompt,) = model.prompts
+    assert len(log) > 50_000 and error in prompt and len(prompt) < 1000
+
+
+def test_a_source_too_long_for_the_context_is_quoted_not_cut(make):
+    model = Scripted(reply=FIX)
+    answer = make(
+        {"faq.md": PAGE["faq.md"] + "More detail follows here. " * 60}, model, context_tokens=512
+    ).ask(ASKED)
+    assert answer.mode is Mode.QUOTED and model.prompts == []
+
+
+def test_a_workspace_can_edit_the_prompt_and_is_told_of_mistakes(make, tmp_path):
+    model = Scripted(reply=FIX)
+    assistant = make(PAGE, model)
+    prompt = tmp_path / "prompts/answer.en.md"
+    prompt.parent.mkdir()
+    prompt.write_text("## user\nBe brief. {question} {sources}")
+    assistant.ask(ASKED)
+    assert model.prompts[0].startswith("Be brief.")
+    prompt.write_text("## user\n{question} {context}")
+    with pytest.raises(InputError, match=r"answer\.en\.md must use"):
+        assistant.ask(ASKED)

@@ -1,0 +1,129 @@
+import ipaddress
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from assistant import Assistant, Settings
+from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
+from assistant.workspace import bundled, cache_dir
+from tests.gguf_writer import small_model as fetch_small_model
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def default(name):
+    return Settings.model_fields[name].default
+
+
+def downloaded(encoder):
+    encoder.prepare()
+    return encoder
+
+
+# Models are fetched first: after that, tests may reach only this machine.
+@pytest.fixture(scope="session", autouse=True)
+def embedder():
+    return downloaded(OnnxEmbedder(default("embedder")))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def reranker():
+    return downloaded(OnnxReranker(default("reranker")))
+
+
+@pytest.fixture(scope="session")
+def checker():
+    from assistant import ModelError
+
+    try:
+        return downloaded(OnnxChecker(default("checker")))
+    except ModelError as error:
+        pytest.skip(f"the optional inference model cannot be had: {error}")
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    return fetch_small_model()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """An empty working folder and data directory, none of the user's settings, loopback only."""
+    models = cache_dir()
+    for name in [name for name in os.environ if name.startswith("ASSISTANT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ASSISTANT_CACHE_DIR", str(models))
+    monkeypatch.setenv("ASSISTANT_CHECKER", "none")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
+    (tmp_path / "cwd").mkdir()
+    monkeypatch.chdir(tmp_path / "cwd")
+    connect = socket.socket.connect
+
+    def loopback_only(self, address):
+        if isinstance(address, tuple):
+            assert address[0] == "localhost" or ipaddress.ip_address(address[0]).is_loopback, (
+                address
+            )
+        return connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", loopback_only)
+
+
+@pytest.fixture
+def make(tmp_path, embedder, reranker):
+    """Builds an assistant over the given files, with the real encoders."""
+
+    def build(files, chat_model=None, **options):
+        corpus = tmp_path / "corpus"
+        corpus.mkdir(exist_ok=True)
+        for name, content in files.items():
+            (corpus / name).parent.mkdir(parents=True, exist_ok=True)
+            (corpus / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        assistant = Assistant(
+            Settings.load(tmp_path, **{"model": "none"} | options),
+            chat_model=chat_model,
+            embedder=embedder,
+            reranker=reranker,
+        )
+        assistant.index()
+        return assistant
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def starter_index(tmp_path_factory, embedder):
+    folder = tmp_path_factory.mktemp("starter")
+    options = Settings.load(folder, model="none")
+    Assistant(options, embedder=embedder).index([bundled("corpus/starter")])
+    return options.index_dir
+
+
+@pytest.fixture
+def starter(starter_index, embedder, reranker):
+    """Builds an assistant over the starter corpus."""
+
+    def build(chat_model=None, **options):
+        chosen = Settings.load(index=starter_index, **{"model": "none"} | options)
+        return Assistant(chosen, chat_model=chat_model, embedder=embedder, reranker=reranker)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real pages and cases, which is not part of the project."""
+    if "SUPPORT_DATA" not in os.environ:
+        pytest.skip("set SUPPORT_DATA to run the tests on real pages")
+    return Path(os.environ["SUPPORT_DATA"])

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from assistant import Mode, Status
+from assistant.models.downloads import fetch_encoder
+from assistant.models.encoders import OnnxEmbedder
+
+TEXTS = ["显存不足怎么办", "RuntimeError: CUDA out of memory while loading the checkpoint " * 5]
+
+
+def test_the_onnx_encoders_agree_with_sentence_transformers(embedder, reranker):
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    reference = SentenceTransformer(
+        str(fetch_encoder(embedder.name, None, "embedder")), device="cpu"
+    )
+    agreement = (reference.encode(TEXTS, normalize_embeddings=True) * embedder.embed(TEXTS)).sum(
+        axis=1
+    )
+    assert agreement.min() > 0.995
+    crossed = CrossEncoder(str(fetch_encoder(reranker.name, None, "reranker")), device="cpu")
+    expected = crossed.predict(
+        [(TEXTS[0], text) for text in TEXTS], activation_fn=lambda logits: logits
+    )
+    np.testing.assert_allclose(reranker.score(TEXTS[0], TEXTS), expected, atol=0.3)
+
+
+def test_llama_cpp_writes_a_checked_answer_through_the_whole_pipeline(starter, small_model):
+    answer = starter(model=str(small_model), deadline=0).ask(
+        "TensorFlow C++: session Run cannot find the output tensor"
+    )
+    assert (answer.status, answer.mode) == (Status.ANSWERED, Mode.WRITTEN)
+    assert "main.cpp" in answer.text and "[1]" in answer.text
+    assert answer.citations[0].file == "tensorflow-cpp-runtime.md"
+
+
+def test_llama_cpp_stops_at_the_deadline_and_takes_a_long_log_next(starter, small_model):
+    assistant = starter(model=str(small_model), context_tokens=2048)
+    error = "TypeError: ms_error() got an unexpected keyword argument 'labels'"
+    assert assistant.ask(error, deadline=0.001).mode is Mode.QUOTED
+    answer = assistant.ask(
+        "2024-05-01 10:00:00 INFO all is well so far\n" * 1200 + error, deadline=0
+    )
+    assert "def ms_error(self, labels, logits)" in answer.text
+
+
+def test_a_file_that_is_no_model_gives_one_notice_and_quotes(starter, tmp_path, caplog):
+    (tmp_path / "broken.gguf").write_text("not a model")
+    assistant = starter(model=str(tmp_path / "broken.gguf"))
+    assert {assistant.ask("ms_error").mode for _ in range(2)} == {Mode.QUOTED}
+    assert caplog.text.count("cannot load") == 1
+
+
+def test_a_folder_that_is_no_encoder_is_named(tmp_path):
+    from assistant import ModelError
+
+    (tmp_path / "config.json").write_text("{}")
+    with pytest.raises(ModelError, match=r"Cannot load .* Set `embedder`"):
+        OnnxEmbedder(str(tmp_path)).embed(["x"])
