@@ -11,7 +11,7 @@ from bs4.element import NavigableString, PreformattedString
 
 from assistant.reading.boilerplate import date_in
 from assistant.reading.entries import Excerpt
-from assistant.reading.threads.marks import Header, parse_header
+from assistant.reading.threads.marks import Header, is_chrome, parse_header
 from assistant.reading.threads.posts import Post
 from assistant.text.markup import URL
 from assistant.text.secrets import mask_secrets
@@ -25,13 +25,14 @@ _BLOCKS = frozenset(
     "p div li tr br ul ol table section article main header blockquote dd dt h1 h2 h3 h4 h5 h6".split()
 )
 _REPLY_CLASS = re.compile(
-    r"(?:[a-z]+[-_]+)?(?:answer|reply|comment|post)(?:[-_]+(?:item|card|box|wrap|wrapper|container))?"
+    r"(?:[a-z]+[-_]+)?(?:answer|reply|comment|post)(?:[-_]+(?:item|card|box|wrap|wrapper|container|root|row|block)){0,2}"
 )
 _ACCEPTED_CLASS = re.compile(
     r"(?:^|[-_])(?:accepted|best|solution|adopted|chosen)(?:$|[-_]|answer)"
 )
 _NOT_A_MARK = re.compile(r"(?:^|[-_])(?:not|non|no|un|has|btn|button|mark|false)(?:$|[-_])")
-_BODY_CLASS = re.compile(r"(?:^|[-_])(?:body|content|text|cooked|prose)$")
+_BODY_CLASS = re.compile(r"(?:^|[-_])(?:body|bd|content|text|cooked|prose)$")
+_BUILD_HASH = re.compile(r"__(?=[a-z-]*\d)[a-z0-9-]{4,8}$")
 _HIDDEN_CLASS = frozenset(["hidden", "d-none", "hide"])
 
 
@@ -85,7 +86,7 @@ def _classes(tag: Tag) -> list[str]:
         for name in tag.get_attribute_list("class")
         if name
     )
-    return [name.lower() for name in names]
+    return [_BUILD_HASH.sub("", name.lower()) for name in names]
 
 
 def _is_hidden(tag: Tag) -> bool:
@@ -161,7 +162,7 @@ def _post(page: WebPage, element: Tag) -> Post:
         bylines = [
             tag
             for tag in element.find_all(True, recursive=False)
-            if parse_header(tag.get_text(" "))
+            if parse_header(tag.get_text(" ")) or is_chrome(tag.get_text(" "))
         ]
         body, frame = element, [tag.extract() for tag in bylines]
     else:

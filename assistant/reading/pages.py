@@ -75,6 +75,12 @@ def _thread_or_notes(page: Page, lines: list[str]) -> list[Entry]:
     title, posts = split_posts(lines)
     if posts:
         certain = sum(post.header.certain for post in posts)
+        # A changelog has dated headings too; dated lines by several people are a conversation.
+        if (
+            len({post.header.author for post in posts} - {""}) > 1
+            and len(headings) < len(posts) - 1
+        ):
+            certain = len(posts)
         opening = f"{title}\n{posts[0].excerpt.text[:500]}"
         is_problem = (asks(opening) or reports_trouble(opening)) and not is_faq_title(title)
         is_short = len(headings) <= 2 * len(posts) + 1

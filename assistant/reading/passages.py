@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from assistant.reading.checklists import is_checklist
 from assistant.reading.entries import Entry, Excerpt, Note, Thread
 from assistant.records import Passage
 from assistant.text.code import code_lines
@@ -60,6 +61,7 @@ def _reply_passages(file: str, number: int, thread: Thread) -> Iterator[Passage]
                 question=thread.question,
                 url=thread.url,
                 date=reply.date or thread.date,
+                general=reply.trust.is_evidence and is_checklist(part.text),
                 problem_lost=problem_lost,
             )
 

@@ -49,7 +49,9 @@ VERSION = re.compile(r"(?<![\d.])\d+(?:\.(?:\d+|x\b))+(?:(?:rc|a|b|\.post|\.dev)
 _ABBREVIATIONS = frozenset("e.g i.e vs. and/or OK API APIs ID IDs URL FAQ a.m p.m U.S".split())
 _VALUE = r"(?:\"[^\"\n]{0,80}\"|'[^'\n]{0,80}'|[-+]?[\w$/{~.][\w./:${}+~-]{0,200})"
 _NAME = r"(?<![\w.-])(-{0,2}[A-Za-z_][\w.-]{0,80})"
-_EXPLICIT = re.compile(rf"{_NAME}`? ?(==|>=|<=|!=|=|[<>](?= ?\d)) ?`?({_VALUE})?", re.A)
+_EXPLICIT = re.compile(
+    rf"{_NAME}`?(?P<gap> )?(==|>=|<=|!=|=|[<>](?= ?\d))(?(gap) ?|(?: (?=\d))?)({_VALUE})?", re.A
+)
 _CALL = re.compile(rf"{_NAME}\( ?({_VALUE}(?:, ?{_VALUE}){{0,6}}) ?\)", re.A)
 _LOOSE = re.compile(
     rf"{_NAME}`?(?= ?(?:的?版本|的?值|参数)?(?:: ?| | (?:to|is|of|version) |[设改写调升降换]置?级?[为成到至]|[为是])"
@@ -67,7 +69,9 @@ _SUBCOMMANDS = frozenset(
     """install uninstall update upgrade remove purge clean build run test pull push clone checkout
     reset submodule create exec shell config system prune restart apply delete shutdown""".split()
 )
-_ENDS_COMMAND = STOP_WORDS | frozenset("command first instead before works fails via using".split())
+_ENDS_COMMAND = STOP_WORDS | frozenset(
+    "command option options flag flags parameter argument first instead before works fails via using".split()
+)
 
 
 def prepared(text: str) -> str:
@@ -86,6 +90,7 @@ def atoms(text: str) -> Iterator[tuple[str, int]]:
         atom = match[0]
         if atom != "..":
             atom = re.sub(r"^\.{3,}", "", atom.rstrip(".-"))
+            atom = re.sub(r"(?<=\d)\+$|(?<=\d[a-z])\+$", "", atom)  # "3.8+" is "3.8 or later".
         if any(character.isalnum() for character in atom):
             yield atom, match.start()
 
@@ -164,7 +169,7 @@ def _takes(program: str, argument: str) -> bool:
 
 def bindings(text: str) -> list[Binding]:
     found = [
-        Binding(m[1], (m[2] if m[2] not in ("=", "==") else "") + _bare(m[3] or ""), True, m[0])
+        Binding(m[1], (m[3] if m[3] not in ("=", "==") else "") + _bare(m[4] or ""), True, m[0])
         for m in _EXPLICIT.finditer(text)
     ]
     found += [

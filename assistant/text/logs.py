@@ -50,6 +50,8 @@ _VOLATILE = re.compile(
     r"|\b0x[0-9a-fA-F]+\b|\b\d{4}-\d\d-\d\d\b|\b\d\d:\d\d:\d\d(?:[.,]\d+)?|(?<=\w):\d+(?::\d+)?\b"
     r"|\b\d+(?:\.\d+)? ?(?:[KMGT]i?B|bytes)\b|\bline \d+|\b[0-9a-f]{12,}\b"
 )
+# CMake gives the place on one line, and the message indented under it.
+_CMAKE_HEADER = re.compile(r"(CMake Error) at [^\n()]{1,300}\(\w{1,60}\):\s{1,20}")
 _NON_HAN_RUN = re.compile(rf"[^{HAN}，。；！？、]+")
 _LONGEST_LINE = 400
 
@@ -73,7 +75,7 @@ def without_volatile(text: str) -> str:
 def log_lines(text: str) -> list[str]:
     """The lines of a text, with those of a flattened log restored."""
     lines = []
-    for line in text.split("\n"):
+    for line in _CMAKE_HEADER.sub(r"\1: ", text).split("\n"):
         lines += _LOST_BREAK.sub("\n", line).split("\n") if len(line) > 200 else [line]
     return [line for line in lines if line.strip()]
 

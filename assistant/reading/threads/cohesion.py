@@ -11,11 +11,12 @@ from assistant.text.tokens import share_in
 _LATER_ITEM = re.compile(r"\s*(?:(?:[2-9]|\d\d)[.、)）]|[②-⑨])")
 _ITEM = re.compile(r"\s*(?:\d{1,2}[.、)）]|[-*•] |[①-⑨])")
 _CARRIES_ON = re.compile(
-    r"它|其中|这样|那样|然后|接着|之后|随后|另外|此外|同时|再|还[要得有]|最后|否则|所以|因此|不过|但|注意|请注意|记得"
+    r"它|这类|这些|[该此]参数|这个(?:参数|选项|值)|同一个|上面|上述|其中|这样|那样|然后|接着|之后|随后|另外|此外|同时|再|还[要得有]|最后|否则|所以|因此|不过|但|注意|请注意|记得"
     r"|如果还|若还|具体|以下|例如|比如|\w{1,6}(?:以后|之后|完|后)[，,再就]"
     r"|(?i:(?:it|its|then|also|after|afterwards|next|finally|otherwise|so|but|note|that|with that|once"
     r"|and|for example|remember|if (?:that|it)|they|these)\b)"
 )
+_NEXT_STEP = re.compile(r"然后|接着|之后|随后|(?:Then|After that|Afterwards|Next)\b")
 # A reply that opens by saying the question over again shares this much of its words.
 _RESTATES = 0.3
 
@@ -87,6 +88,14 @@ def _opens_like_question(text: str, question: str) -> bool:
     return share_in(title_words, specific_words(text[:60])) >= _RESTATES
 
 
+def _last_step(blocks: list[Paragraph]) -> list[Paragraph]:
+    """The last paragraph, with those that introduce it."""
+    start = len(blocks) - 1
+    while start > 0 and must_follow(blocks[start - 1], blocks[start]):
+        start -= 1
+    return blocks[start:]
+
+
 def accepted_start(blocks: list[Paragraph], question: str) -> int:
     """Where the reply that ends with the last block starts. In doubt, it takes less."""
     start = len(blocks) - 1
@@ -95,6 +104,8 @@ def accepted_start(blocks: list[Paragraph], question: str) -> int:
             start -= 1
             continue
         neighbour = group_replies(blocks[max(start - 40, 0) : start], question)[-1]
+        if _NEXT_STEP.match(blocks[start].text):
+            neighbour = _last_step(neighbour)
         before = "\n".join(block.text for block in neighbour)
         taken = "\n".join(block.text for block in blocks[start:])
         shared = (specific_words(before) & specific_words(taken)) - specific_words(question)

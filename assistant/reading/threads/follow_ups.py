@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from assistant.reading.threads.posts import Post
 from assistant.text.cues import asks, specific_words
 from assistant.text.language import normalize
 from assistant.text.sentences import clauses, sentences
+from assistant.text.tokens import keywords
 
 _TROUBLE_GONE = re.compile(
     r"不再\w{0,4}|不[报崩卡涨]\w{0,2}了|没(?:有)?(?:问题|毛病)|没再\w{0,4}|没错|不错|(?:报错|错误|问题)(?:就|也|都)?(?:没了|消失)"
     r"|no (?:more|longer) \w+|(?:error|crash|problem)s? (?:is |are |has )?(?:gone|went away|disappeared)"
-    r"|without (?:any )?(?:errors?|problems?|issues?)"
+    r"|not (?:one|a single) \w+|without (?:any )?(?:errors?|problems?|issues?)"
 )
 _FAILED = re.compile(
-    r"不[行对好管起存生支认适识能了是]|没[用有找效啥什变反作成这那]|无效|无法|还是|仍然|依然|依旧|照样|照旧"
+    r"不[行对好管起存生支认适识能了是]|没[用有找效啥什变反作成这那加注]|无效|无法|还是|仍然|依然|依旧|照样|照旧"
     r"|报错|失败|找不到|查无|白搭|白费|瞎|编的|胡|错的|更[慢糟差]|崩|压根|根本|忽略|error|exception"
     r"|n't\b|\b(?:not|no|never|nothing|none|neither|nor|cannot|still|fail\w*|ignor\w+|useless|wrong"
     r"|unknown|unrecogni\w+|invalid|crash\w*|worse|broke\w*|made up|bogus|reject\w*|throws?|threw"
@@ -24,10 +26,28 @@ _WORKED = re.compile(
     r"管用|有效|有用|好使|可行|奏效|生效|靠谱|正解|解决|搞定|成功|正常|好了|可以了|行了|通了|过了|对的|说得对|对了"
     r"|跑起来|就好|ok了|采纳|\b(?:work(?:s|ed|ing)|fix(?:ed|es)|solve[ds]|resolved|did (?:it|the (?:trick|job))"
     r"|(?:was|is|had it|got it) (?:right|correct)|(?:was|is) (?:it|the (?:fix|answer|one|solution|key|cause))"
-    r"|nailed|spot on|got me|helped|cured|sorted|success\w*|succeed\w*|fine now|all good)\b"
+    r"|nailed|spot on|got me|helped|cured|sorted|success\w*|succeed\w*|all good"
+    r"|(?:fine|cleanly|correctly|properly|(?:open|load|run|build|start|compile|passe)s) now)\b"
 )
-_NOT_YET = re.compile(
-    r"试试|待会|回头|明天|稍后|还没试|没试|如果|\b(?:will|going to|i'll|if|haven't tried|let me|hope\w*|maybe)\b"
+# What follows such a word is a plan, a wish or a false start, not a result.
+_NOT_A_RESULT = re.compile(
+    r"试试|待会|回头|明天|稍后|还没试|没试|如果|以为|希望|但愿|谁有|有没有|看起来|好像|一开始|刚开始"
+    r"|\b(?:will|going to|i'll|if|haven't tried|let me|hop\w+|maybe|wish|thought|seem\w*|anyone|at first)\b"
+)
+_STILL_OPEN = re.compile(
+    r"[没未](?:有|能)?(?:解决|搞定)|都不行|都没用|继续求|还有(?:别的|其他)"
+    r"|\b(?:still (?:stuck|open|broken|looking)|unsolved|unresolved|none of|any other|no luck so far)\b"
+)
+_FOLLOWED = re.compile(
+    r"[照按听依]|用了|结帖|结贴|\b(?:went (?:with|back to)|followed|following|did what|start\w* with|ended up|closing)\b"
+)
+# What people call a kind of fix, and how that kind looks in a reply.
+_KINDS_OF_FIX = (
+    (re.compile(r"环境变量|\benv(?:ironment)? ?var"), re.compile(r"\b[A-Z]+_[A-Za-z_]+=")),
+    (
+        re.compile(r"升级|降级|回退|\b(?:upgrad|downgrad)"),
+        re.compile(r"升[级到]|降级|回退|==\d|(?i:upgrad|downgrad)"),
+    ),
 )
 _OWN_FIX = re.compile(
     r"自己(?:解决|搞定|找到|查到|发现)|(?:最后|后来|最终)我?(?:发现|是|通过|把|改)|找到原因|原来是"
@@ -55,26 +75,53 @@ _PLACES = (
         -1,
     ),
 )
+_TAKES_BACK = re.compile(r"(?:it|then|that|still)\b|还是|仍然|后来|结果|又")
 _TURN = re.compile(r"\b(?:but|while|whereas|however)\b|但是?|不过|倒是|反而")
+
+
+@dataclass(frozen=True)
+class _Statement:
+    replies: set[int]
+    worked: bool | None
+    by_name: bool
+    """The reply is named by its author, number or place, not guessed from its words."""
 
 
 def verdicts(follow_up: str, question: str, replies: Sequence[Post]) -> dict[int, bool]:
     """By position in `replies`: True for one that worked, False for one that did not."""
+    text = normalize(follow_up).lower()
+    said = [
+        statement
+        for sentence in sentences(text)
+        if not asks(sentence)
+        for statement in _statements(sentence, question, replies)
+    ]
     found: dict[int, bool] = {}
-    unplaced_success = unplaced_failure = False
-    for sentence in sentences(normalize(follow_up).lower()):
-        if asks(sentence):
-            continue
-        for named, outcome in _statements(sentence, question, replies):
-            for position in named:
-                if outcome is not None:
-                    found[position] = found.get(position, True) and outcome
-            unplaced_success |= not named and outcome is True
-            unplaced_failure |= not named and outcome is False
-    open_ones = [position for position in range(len(replies)) if position not in found]
-    if len(open_ones) == 1 and not any(found.values()) and not reports_own_fix(follow_up):
-        if unplaced_success != unplaced_failure:
-            found[open_ones[0]] = unplaced_success
+    for by_name in (False, True):
+        judged = [
+            (n, s.worked)
+            for s in said
+            if s.by_name == by_name and s.worked is not None
+            for n in s.replies
+        ]
+        found |= {n: (n, False) not in judged for n, _ in judged}
+    praised = [
+        text.rfind(part)
+        for part in sentences(text)
+        if any(s.worked for s in _statements(part, question, replies))
+    ]
+    if _STILL_OPEN.search(text, max([0, *praised])):
+        return {n: False for n, worked in found.items() if not worked}
+    if any(found.values()) or reports_own_fix(follow_up):
+        return found
+    # No reply is praised in so many words. One may still be left, or be the one they followed.
+    unplaced = {s.worked for s in said if not s.replies} - {None}
+    left = set(range(len(replies))) - found.keys()
+    followed = {n for s in said if s.by_name for n in s.replies} - found.keys()
+    if len(left) == 1 and len(unplaced) == 1:
+        found[left.pop()] = True in unplaced
+    elif len(followed) == 1 and found and _FOLLOWED.search(text) and False not in unplaced:
+        found[followed.pop()] = True
     return found
 
 
@@ -84,39 +131,29 @@ def reports_own_fix(follow_up: str) -> bool:
     return bool(_OWN_FIX.search(text) and succeeded) and len(specific_words(text)) > 3
 
 
-def _statements(
-    sentence: str, question: str, replies: Sequence[Post]
-) -> list[tuple[set[int], bool | None]]:
+def _statements(sentence: str, question: str, replies: Sequence[Post]) -> list[_Statement]:
     """Which replies each stretch of a sentence is about, and what it says of them.
 
     "Tried user2's flag, no luck" names a reply in one clause and judges it in the next.
     """
-    statements: list[tuple[set[int], bool | None]] = []
+    statements: list[_Statement] = []
+    named: set[int] = set()
+    by_name = False
     for side in _TURN.split(sentence):
-        named: set[int] = set()
-        intends = False
+        is_result = True
         for clause in clauses(side):
-            intends = intends or bool(_NOT_YET.search(clause))
-            outcome = None if intends else _outcome(clause)
+            is_result = is_result and not _NOT_A_RESULT.search(clause)
             if pointed := _pointed_at(clause, replies):
-                named = pointed
+                named, by_name = pointed, True
             elif not named:
-                named = _described(clause, question, replies)
-            if outcome is not None:
-                # "It worked at first, but then crashed" takes back what it began to say.
-                if not named and not outcome and side != sentence and statements:
-                    named = (
-                        statements[-1][0]
-                        if clause == clauses(side)[0] and _is_bare(clause)
-                        else named
-                    )
-                statements.append((named, outcome))
-                named = set()
+                named, by_name = _described(clause, question, replies), False
+            worked = _outcome(clause)
+            if not named and worked is False and statements and _TAKES_BACK.match(clause):
+                named, by_name = statements[-1].replies, statements[-1].by_name
+            if is_result or (worked is False and not _NOT_A_RESULT.search(clause)):
+                statements.append(_Statement(named, worked, by_name))
+                named = named if worked is None else set()
     return statements
-
-
-def _is_bare(clause: str) -> bool:
-    return bool(re.match(r"(?:it|then|that|still)\b|还是|仍然|后来|又", clause))
 
 
 def _outcome(clause: str) -> bool | None:
@@ -130,8 +167,13 @@ def _pointed_at(clause: str, replies: Sequence[Post]) -> set[int]:
     """Replies named by their author, number or place."""
     named = set()
     for position, reply in enumerate(replies):
-        author = re.escape(reply.header.author.lower())
-        if author and re.search(rf"(?<![a-z0-9]){author}(?![a-z0-9])", clause):
+        author = reply.header.author.lower()
+        names = [
+            re.escape(name)
+            for name in {author, *author.split()}
+            if len(name) > 2 or not name.isascii()
+        ]
+        if names and re.search(rf"(?<![a-z0-9])(?:{'|'.join(names)})(?![a-z0-9])", clause):
             named.add(position)
     floors = {reply.header.floor: position for position, reply in enumerate(replies)}
     for match in _FLOOR.finditer(clause):
@@ -154,8 +196,12 @@ def _number(word: str) -> int:
 
 def _described(clause: str, question: str, replies: Sequence[Post]) -> set[int]:
     """The one reply that alone uses the words of this clause."""
+    for called, looks in _KINDS_OF_FIX:
+        such = {n for n, reply in enumerate(replies) if looks.search(reply.excerpt.text)}
+        if called.search(clause) and len(such) == 1:
+            return such
     said = specific_words(_FAILED.sub(" ", _WORKED.sub(" ", clause))) - specific_words(question)
-    vocabularies = [specific_words(reply.excerpt.text) for reply in replies]
+    vocabularies = [set(keywords(reply.excerpt.text)) for reply in replies]
     owners = [[n for n, words in enumerate(vocabularies) if word in words] for word in said]
     alone = {positions[0] for positions in owners if len(positions) == 1}
     return alone if len(alone) == 1 else set()

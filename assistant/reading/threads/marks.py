@@ -7,43 +7,56 @@ from assistant.reading.boilerplate import date_in
 from assistant.text.markup import plain
 
 _NOT_ACCEPTED = re.compile(
-    r"(?:未|没有?|不|待|尚未)被?采纳|非最佳(?:答案|回答)|其[他它](?:回答|答案)|采纳率 ?[\d.]*%?|采纳为?(?:此|该)?答案[?？]"
+    r"(?:未|没有?|不|待|尚未)被?采纳|非最佳(?:答案|回答)|其[他它](?:回答|答案)|采纳为?(?:此|该)?答案[?？]"
     r"|(?i:\b(?:not (?:yet )?(?:accepted|a solution|the solution)(?: answer)?|unaccepted|unconfirmed"
     r"|other (?:answers|replies)|mark as (?:answer|solution)|accept as solution)\b)"
 )
 _REJECTED = re.compile(r"已(?:拒绝|驳回|否决)|(?i:\brejected\b)")
 _ACCEPTED = re.compile(
-    r"(?:已被?|被)(?:提问者|题主|楼主)?采纳(?:为?(?:最佳)?(?:答案|回答))?|(?:提问者|题主|楼主)采纳"
+    r"(?:[本此该]条?(?:回答|答案|回复))?(?:提问者|题主|楼主)?(?:已被?|被)(?:提问者|题主|楼主)?采纳(?:为?(?:最佳)?(?:答案|回答))?|(?:提问者|题主|楼主)采纳"
     r"|(?:采纳|最佳|满意|官方|参考)的?(?:答案|回答|回复)|[\[【(（](?:解决方案|采纳)[\]】)）]|[✅✔✓☑]\ufe0f?"
     r"|(?i:[\[(]solution[\])]|\b(?:accepted|best|official|verified|chosen) (?:answer|solution|reply)\b"
+    r"|\b(?:(?:answer )?(?:chosen|selected|accepted)|marked as (?:the )?(?:answer|solution)) by [^·|\n]{1,40}"
     r"|\bmarked as (?:the )?(?:answer|solution)\b|\baccepted\b|(?<=[·|✅✔✓] )solution\b)"
 )
 _MAINTAINER = re.compile(
     r"官方(?:人员|账号|技术支持)?|管理员|维护者|(?i:\b(?:maintainer|staff|collaborator|owner)\b)"
 )
-_ASKER = re.compile(r"楼主|题主|提问者|提问于|\bOP\b|(?i:\basked(?: by)?\b|\(author\))")
+_ASKER = re.compile(
+    r"楼主|题主|提问者|提问于|\bOP\b|(?i:\basked(?: by)?\b|\(author\)|\b(?:topic|thread) starter\b)"
+)
 _FLOOR = re.compile(
     r"(?:(?i:reply|answer|comment|post)|回答|回复|答案) ?#?(\d{1,4})\b|#(\d{1,4})\b|\b(\d{1,4}) ?[楼#]"
     r"|沙发|板凳"
 )
 _VERB = re.compile(
     r"回复于|发表于|回答于|发布于|评论于|回答者|回复者|回答人|写道|(?<=\w )说(?=[:：])|(?i:\b(?:wrote|said|says"
-    r"|commented|replied|answered|posted|(?:posted|reply|answer|answered|comment) (?:by|from))\b)"
+    r"|commented|replied|opened(?: this \w+)?|started by|answered|posted"
+    r"|(?:posted|reply|answer|answered|comment) (?:by|from))\b)"
 )
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _WHEN = re.compile(
-    r"20\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?月\d\d?日|\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"
+    r"20\d\d[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?月\d\d?日|(?<![\w.-])[01]\d-[0-3]\d(?![\w.-])"
+    r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"
     rf"|\b{_MONTH} \d\d?(?:,? 20\d\d)?|\b\d\d? {_MONTH}(?: 20\d\d)?|\d+ ?(?:分钟|小时|天|个月|年)前|昨天"
     r"|\b\d+ (?:minute|hour|day|week|month|year)s? ago"
 )
 _COUNTS = re.compile(
     r"\d+ ?(?:人赞同|个?赞同?|票|条评论|次浏览|(?i:(?:up)?votes?|likes?|points?|views?|comments?)\b)"
-    r"|(?:点?赞同?|浏览|阅读|👍|▲|(?i:(?:up)?votes?|likes?|score|views?))[:： ]{0,2}[(（]?-?\d+[)）]?"
+    r"|(?:点?赞同?|浏览|阅读|👍|▲|有用|有帮助|支持|反对|积分|(?i:(?:up)?votes?|likes?|kudos|helpful|score|views?|lv\.?|level))"
+    r"[:： ]{0,2}[(（]?-?\d[\d.]{0,9}[kw万]?[)）]?"
 )
+# A user's record of accepted answers says nothing about this one.
+_RECORD = re.compile(
+    r"采纳(?:率|数)[:： ]{0,2}[\d.]*%?|(?:最佳答案|(?i:solutions|best answers))[:：] ?\d+"
+)
+_RANK = re.compile(r"(?<=\S) ?[(（][^()（）]{0,30}[)）]")
 _BUTTONS = re.compile(
-    r"评论|回复|收藏|分享|举报|(?i:\b(?:share|reply|comment|follow|edit|on|at)\b)"
+    r"评论|回复|收藏|分享|举报|(?i:\b(?:share|reply|comment|follow|edit|on|at|by)\b)"
 )
-_SEPARATORS = re.compile(r"[\s·•|:：,，\-–—()（）\[\]【】*#>@]+")
+_SEPARATORS = re.compile(
+    r"(?:[\s·•|:：,，–—()（）\[\]【】*#>@★☆\U0001f300-\U0001faff]|(?<![A-Za-z\d])-|-(?![A-Za-z\d]))+"
+)
 _NAME = re.compile(r"(?!v?\d+\.\d)[\w.-]{1,24}(?: [A-Z][\w.-]{0,20}){0,2}")
 _MAIL_FIELD = re.compile(r"(Subject|From|Date|To|Cc|主题|发件人|日期|收件人)[:：] ?(.*)")
 _CHROME = re.compile(
@@ -56,11 +69,13 @@ _TRAILER = re.compile(
     r"[^。，,\n]{0,30}群[\w ]{0,4}[:：]? ?(?:[“\"【「《(（][^\n]{0,60}[”\"】」》)）])?"
     r"|(?i:(?:(?:this|the) (?:answer|reply) (?:was |is |comes )?|answer )?"
     r"(?:(?:compiled|taken|collected|copied|summari[sz]ed|adapted) )?from the [^.\n]{0,30}"
-    r"(?:official|support|dingtalk|users?)[^.\n]{0,30}(?:group|channel)(?: [\"“][^\n]{0,60}[\"”])?)"
+    r"(?:official|support|dingtalk|users?)[^.\n]{0,30}(?:group|channel)(?: chat)?(?: [\"“][^\n]{0,60}[\"”])?)"
     r"|(?<=[(（\[【])(?:已采纳|采纳答案|最佳答案|(?i:accepted(?: answer)?|solution))"
     r")[。.]?[)）\]】]?[。.]?\s*$"
 )
 _HEADER_CHARS = 110
+_FIELD_CHARS = 24
+_SOLVED_REPLY = re.compile(r"[\[【](?:solved|resolved|已解决)[\]】] ?(?:re|回复) ?[:：]", re.I)
 
 
 @dataclass(frozen=True)
@@ -74,6 +89,8 @@ class Header:
     rejected: bool = False
     maintainer: bool = False
     asker: bool = False
+    replies: bool = False
+    """It says "Reply 1" or the like, so it cannot head the question."""
     marked: bool = False
     """It carries a mark of acceptance, or of its absence."""
     certain: bool = False
@@ -91,7 +108,7 @@ def parse_header(line: str) -> Header | None:
     """Reads a line that holds nothing but a name, marks, dates and counts."""
     if not line.strip() or len(line) > _HEADER_CHARS or line.startswith(("    ", "\t", "|", "- ")):
         return None
-    rest = plain(line)
+    rest = _RECORD.sub(" ", plain(line))
     found: dict[re.Pattern[str], re.Match[str] | None] = {}
     for pattern in (
         _NOT_ACCEPTED,
@@ -106,10 +123,16 @@ def parse_header(line: str) -> Header | None:
     ):
         found[pattern] = pattern.search(rest)
         rest = pattern.sub(" ", rest)
-    name = _SEPARATORS.sub(" ", _BUTTONS.sub(" ", rest)).strip()
-    if name and not _NAME.fullmatch(name):
-        return None
+    name = _SEPARATORS.sub(" ", _BUTTONS.sub(" ", _RANK.sub(" ", rest))).strip()
     marked = any(found[pattern] for pattern in (_NOT_ACCEPTED, _REJECTED, _ACCEPTED))
+    if name and not _NAME.fullmatch(name):
+        # Short fields between dots or bars are a byline, even if some are of an unknown kind.
+        fields = re.split(r" [·•|] ", rest)
+        if not (
+            (marked or found[_FLOOR]) and len(fields) > 1 and max(map(len, fields)) <= _FIELD_CHARS
+        ):
+            return None
+        name = next(filter(None, (_SEPARATORS.sub(" ", field).strip() for field in fields)), "")
     role = found[_ASKER] or found[_MAINTAINER]
     if name and not name.isascii() and not _SEPARATORS.search(plain(line).strip(":：")):
         return None  # A short Chinese sentence that happens to hold one of the words.
@@ -128,8 +151,9 @@ def parse_header(line: str) -> Header | None:
         rejected=bool(found[_REJECTED]),
         maintainer=bool(found[_MAINTAINER]),
         asker=bool(found[_ASKER]),
+        replies=bool(floor and re.match(r"(?i:reply|answer)|回答|回复|答案", floor[0])),
         marked=marked,
-        certain=bool(certain),
+        certain=bool(certain or found[_ASKER]),
     )
 
 
@@ -144,7 +168,9 @@ def parse_mail_field(line: str) -> tuple[Header, str] | None:
         ), ""
     if field[1] in ("Subject", "主题"):
         tags = " ".join(re.findall(r"[\[【][^\[\]【】]{1,20}[\]】]", field[2]))
-        accepted = bool(_ACCEPTED.search(_NOT_ACCEPTED.sub("", tags)))
+        accepted = bool(
+            _ACCEPTED.search(_NOT_ACCEPTED.sub("", tags)) or _SOLVED_REPLY.match(field[2])
+        )
         return Header(accepted=accepted), field[2]
     return Header(date=date_in(line)), ""
 

@@ -13,7 +13,7 @@ from assistant.reading.threads.marks import (
 )
 from assistant.text.markup import RULE, fenced_lines, plain
 
-_TITLE_LABEL = re.compile(r"^(?:标题|主题|Title|Subject)[:：]\s*")
+_TITLE_LABEL = re.compile(r"^(?:标题|主题|Title|Subject|Topic)[:：]\s*")
 
 
 @dataclass(frozen=True)
@@ -75,14 +75,17 @@ def _header_at(lines: list[str], number: int) -> tuple[Header | None, str]:
 
 def _is_another_author(current: Header, header: Header, is_question: bool) -> bool:
     """Two header lines in a row usually describe one post, but a question may have no body."""
-    if is_question and (header.marked or (header.floor or 0) > 1):
+    if is_question and (
+        header.marked or header.maintainer or header.replies or (header.floor or 0) > 1
+    ):
         return True
     return bool(current.author and header.author and current.author != header.author)
 
 
 def _marks_post_above(lines: list[str], number: int, openings: list[_Opening]) -> bool:
     """A mark alone on its line closes a signed post, unless it stands over what follows."""
-    if len(openings) == 1 or openings[-1].header.is_bare_mark or lines[number].startswith("#"):
+    is_unsigned_question = len(openings) == 1 and not openings[0].header.author
+    if is_unsigned_question or openings[-1].header.is_bare_mark or lines[number].startswith("#"):
         return False
     before = next(line for line in reversed(lines[:number]) if line.strip())
     after = next((n for n in range(number + 1, len(lines)) if lines[n].strip()), None)
