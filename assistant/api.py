@@ -13,13 +13,13 @@ from assistant.errors import InputError
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
 from assistant.models.runner import ChatRunner
-from assistant.records import Answer, Event, Hit, Preview, Status, Turn
+from assistant.records import Answer, Event, Hit, Passage, Preview, Status, Turn
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.question import clean_question
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.settings import Settings, Source
 from assistant.store.indexer import IndexReport, Progress, remembered_sources, update_index
-from assistant.store.snapshot import Contents, Store
+from assistant.store.snapshot import Contents, Store, Visible
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -94,6 +94,11 @@ class Assistant:
         with self.store.snapshot() as snapshot:
             return snapshot.contents()
 
+    def passages(self) -> list[Passage]:
+        """Everything in the index, rejected replies too."""
+        with self.store.snapshot() as snapshot:
+            return snapshot.all_passages()
+
     def setup(self) -> str:
         """Differs whenever the same question might get another answer."""
         with self.store.snapshot() as snapshot:
@@ -103,11 +108,13 @@ class Assistant:
         """The ten best passages, of any trust and whether or not they answer the question."""
         return self.retrieve(question, history).hits
 
-    def retrieve(self, question: str, history: Sequence[Turn] = ()) -> Retrieval:
+    def retrieve(
+        self, question: str, history: Sequence[Turn] = (), *, visible: Visible | None = None
+    ) -> Retrieval:
         """The ranked passages with the gate's decision on them."""
         if not clean_question(question):
             raise InputError("The question is empty. Type a question or paste an error.")
-        return self.retriever.retrieve(question, history)
+        return self.retriever.retrieve(question, history, visible)
 
     def ask(
         self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None
@@ -123,16 +130,19 @@ class Assistant:
 
         `deadline` is the model's time in seconds: 0 for no limit, None for the setting.
         """
+        yield from self.respond(self.retrieve(question, history), deadline=deadline)
+
+    def respond(self, retrieval: Retrieval, *, deadline: float | None = None) -> Iterator[Event]:
+        """The second half of `stream`, for a caller who has called `retrieve`."""
         started = time.perf_counter()
-        retrieval = self.retrieve(question, history)
         answer = answer_without_model(retrieval)
-        seconds = {"retrieval": time.perf_counter() - started}
+        seconds = {"retrieval": retrieval.seconds}
         if answer.status is Status.ANSWERED and self.runner and not self.runner.has_failed:
             yield Preview(replace(answer, seconds=dict(seconds)))
             allowed = self.settings.deadline if deadline is None else deadline
             answer = yield from self._writer.write(retrieval, answer, allowed)
-            seconds["writing"] = time.perf_counter() - started - seconds["retrieval"]
-        yield replace(answer, seconds=seconds | {"total": time.perf_counter() - started})
+            seconds["writing"] = time.perf_counter() - started
+        yield replace(answer, seconds=seconds | {"total": sum(seconds.values())})
 
     def as_retriever(self) -> "BaseRetriever":
         """A LangChain retriever of the trusted passages that pass the gate."""

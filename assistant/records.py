@@ -141,6 +141,8 @@ class Answer:
     left_out: tuple[Passage, ...] = ()
     """The cited thread's replies that nobody accepted. They are never part of `text`."""
     language: str = "en"
+    confidence: float = 0
+    """The gate's confidence in the best trusted passage, to be held against `strictness`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON-ready data."""
@@ -157,6 +159,7 @@ class Answer:
                 for reply in self.left_out
             ],
             "language": self.language,
+            "confidence": round(self.confidence, 3),
         }
 
 

@@ -1,5 +1,7 @@
 """The assistant's own words, in English and Chinese."""
 
+import re
+
 _MESSAGES = {
     "accepted": ("The accepted answer to “{title}” {marks}:", "“{title}”的已采纳回答 {marks}："),
     "documented": ("From “{title}” {marks}:", "摘自“{title}” {marks}："),
@@ -63,3 +65,15 @@ _MESSAGES = {
 
 def say(key: str, language: str, **values: object) -> str:
     return _MESSAGES[key][language == "zh"].format(**values)
+
+
+def without_own_words(answer: str) -> str:
+    """An answer's text without the lines that introduce its sources and their questions."""
+    frames = ("accepted", "documented", "general", "also", "goes_on", "error_taken")
+    patterns = [
+        ".*".join(map(re.escape, re.split(r"\{\w+\}", message)))
+        for key in frames
+        for message in _MESSAGES[key]
+    ]
+    own = re.compile("|".join(["---", "> .*", *patterns]))
+    return "\n".join(line for line in answer.split("\n") if not own.fullmatch(line[:1000])).strip()

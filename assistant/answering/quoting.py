@@ -35,6 +35,7 @@ def answer_without_model(retrieval: Retrieval) -> Answer:
         retrieved=retrieval.hits,
         left_out=retrieval.left_out,
         language=language,
+        confidence=retrieval.decision.confidence,
     )
 
 

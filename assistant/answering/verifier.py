@@ -1,58 +1,109 @@
 """Decides whether a source supports a sentence, and whether an answer has the whole fix."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from assistant.answering.checks.flips import check_flips
-from assistant.answering.checks.literals import check_block, check_literals
+from assistant.answering.checks.literals import (
+    check_block,
+    check_literals,
+    check_values,
+    is_bare_code,
+)
+from assistant.answering.checks.meaning import Meaning
+from assistant.answering.checks.prose import Statement
 from assistant.answering.checks.steps import missing_step
-from assistant.answering.checks.wording import Wording
+from assistant.answering.checks.wording import Evidence, Wording
+from assistant.answering.marks import take_marks
+from assistant.errors import InputError
 from assistant.models.encoders import Embedder, OnnxChecker
-from assistant.records import Passage
-from assistant.text.sentences import is_block
-from assistant.text.tokens import content_words, share_in
+from assistant.records import Withheld
+from assistant.text.language import printable
+from assistant.text.secrets import mask_secrets
+from assistant.text.sentences import is_block, sentences
 
-_QUESTION_CHARS = 8000
+MAX_ANSWER_CHARS = 20_000
+MAX_EVIDENCE_CHARS = 200_000
+_LIST_MARK = re.compile(r"^(?:[-*•] |\d{1,2}(?:\. |[、)）]))|(?<=[:：]) ?\d{1,2}\.$")
 
 
 @dataclass(frozen=True)
-class Evidence:
-    source: Wording
-    question: Wording
-    """What was asked, now or in the thread. Its words may be repeated but prove nothing."""
+class Review:
+    sentences: int
+    withheld: tuple[Withheld, ...]
 
-    @classmethod
-    def of(cls, passage: Passage, question: str) -> "Evidence":
-        asked = [
-            *passage.trail,
-            passage.title,
-            passage.question[-_QUESTION_CHARS:],
-            question[-_QUESTION_CHARS:],
-        ]
-        return cls(Wording(passage.body), Wording("\n".join(asked)))
+    @property
+    def supported(self) -> bool:
+        return self.sentences > 0 and not self.withheld
+
+    @property
+    def reasons(self) -> list[str]:
+        if not self.sentences:
+            return ["the answer says nothing"]
+        return [f"“{item.text}”: {item.reason}" for item in self.withheld]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "supported": self.supported,
+            "reasons": self.reasons,
+            "sentences": self.sentences,
+            "withheld": [asdict(item) for item in self.withheld],
+        }
+
+
+def claims_of(answer: str, evidence: Evidence) -> list[str]:
+    """An answer's sentences and code blocks, without citation marks."""
+    if len(answer) > MAX_ANSWER_CHARS or len(evidence.source.text) > MAX_EVIDENCE_CHARS:
+        raise InputError(
+            f"An answer may have {MAX_ANSWER_CHARS:,} characters, and its evidence "
+            f"{MAX_EVIDENCE_CHARS:,}. Split the row."
+        )
+    known = evidence.source.text + evidence.question.text
+    units = (take_marks(unit, known)[0] for unit in sentences(mask_secrets(printable(answer))))
+    return [unit for unit in units if any(map(str.isalnum, without_list_mark(unit + " ")))]
+
+
+def without_list_mark(sentence: str) -> str:
+    return _LIST_MARK.sub("", sentence).strip()
 
 
 class Verifier:
     def __init__(self, embedder: Embedder, checker: OnnxChecker | None = None) -> None:
-        pass
+        self.meaning = Meaning(embedder, checker)
 
-    def prepare(self) -> None:
-        pass
+    def prepare(self) -> str:
+        """Loads the inference model if there is one, and says which way prose will be checked."""
+        return "inference" if self.meaning.can_infer else "words only"
 
     def check(self, sentence: str, evidence: Evidence) -> str | None:
         """Why the sentence must be withheld, or None if the source supports it."""
-        if is_block(sentence):
+        sentence = sentence if is_block(sentence) else without_list_mark(sentence)
+        if is_block(sentence) or is_bare_code(sentence):
             return check_block(sentence, evidence.source)
-        reason = check_literals(sentence, evidence.source, evidence.question) or check_flips(
-            sentence, evidence.source
+        return (
+            check_literals(sentence, evidence)
+            or check_flips(sentence, evidence.source)
+            or Statement(sentence, evidence, self.meaning).why_unsupported()
         )
-        if not reason and share_in(content_words(sentence), evidence.source.terms) < 0.8:
-            return "the source does not say this"
+
+    def review(self, question: str, source: str, answer: str) -> Review:
+        """Checks each sentence of a finished answer."""
+        evidence = Evidence.from_text(source, question)
+        claims = claims_of(answer, evidence)
+        checked = ((claim, self.check(claim, evidence)) for claim in claims)
+        return Review(len(claims), tuple(Withheld(claim, why) for claim, why in checked if why))
+
+    def conflict(self, sentence: str, evidence: Evidence) -> str | None:
+        """How the sentence goes against the source. Saying something else is no conflict."""
+        if is_block(sentence):
+            return None
+        reason = check_values(sentence, evidence.source) or check_flips(sentence, evidence.source)
+        statement = Statement(sentence, evidence, self.meaning)
+        if not reason and not statement.is_copied and statement.is_contradicted():
+            return "the source says otherwise"
         return reason
 
     def shortfall(self, answer: str, evidence: Evidence) -> str | None:
         """Why the answer is less than the source's fix, or None if it is all there."""
-
-        def said(step: str, written: Wording) -> bool:
-            return share_in(content_words(step), written.terms) >= 0.6
-
-        return missing_step(Wording(answer), evidence.source, said)
+        return missing_step(Wording(answer), evidence.source, self.meaning)

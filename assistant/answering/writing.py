@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from assistant.answering.checks.steps import required_code
+from assistant.answering.checks.wording import Evidence
 from assistant.answering.formatting import readable
 from assistant.answering.marks import take_marks, with_marks
 from assistant.answering.messages import say
 from assistant.answering.prompt import build_prompt, load_template
 from assistant.answering.quoting import MAX_CITATIONS, citations_of, error_note, whole_fix
 from assistant.answering.thinking import Restart, whole_sentences
-from assistant.answering.verifier import Evidence, Verifier
+from assistant.answering.verifier import Verifier
 from assistant.errors import ModelError
 from assistant.models.runner import ChatRunner, Unfinished
 from assistant.records import Answer, Checked, Mode, Passage, Withheld

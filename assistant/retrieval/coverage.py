@@ -3,15 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
-from assistant.retrieval.keywords import Message, message_tokens, word_pairs
+from assistant.retrieval.keywords import message_tokens
 from assistant.retrieval.question import Question
 from assistant.retrieval.ranking import Candidate, Search
+from assistant.retrieval.signatures import ABOUT_OWN_DATA, ErrorMatch, match_error
 from assistant.text.cues import specific_words
 from assistant.text.language import normalize
 from assistant.text.literals import VERSION, Kind, atoms, kind_of
-from assistant.text.logs import errors_in
 from assistant.text.tokens import terms_of, words
 
 _ERROR_CODE = re.compile(
@@ -22,9 +21,8 @@ _ERROR_CODE = re.compile(
 _ASKS_ABOUT_VERSION = re.compile(
     r"版本|支持|兼容|适配|对应|搭配|\b(?:version|support|compatib|tag|requir)", re.I
 )
-_PLACEHOLDER = re.compile(r"(?i:\b(?:[xyz]{3,}|xx)\b|_x{2,}|x{3})|\*{3}|\{\w+\}|<\w+>|\.\.\.|…")
-_ABOUT_OWN_DATA = re.compile(r"KeyError|FileNotFound|No such file")
 _SAME_ERROR = 0.4
+_WHOLE_MESSAGE = 0.9
 
 
 @dataclass(frozen=True)
@@ -87,6 +85,10 @@ class Coverage:
         )
 
     def _code(self) -> Gap | None:
+        if self.error_match.of_passage >= _WHOLE_MESSAGE and not _ERROR_CODE.search(
+            self._text.upper()
+        ):
+            return None  # The same words, and the page just does not give their number.
         for found in _ERROR_CODE.finditer(self._question.topic):
             if not self._has(found[1] or found[0]) and found[1] not in ("0", "1", "-1"):
                 return self._absent(found[0])
@@ -110,72 +112,56 @@ class Coverage:
         return None
 
     @cached_property
-    def error_match(self) -> float:
-        """How far the asker's error and one of the passage's are the same, either way round."""
-        error, snapshot = self._question.error, self._search.snapshot
-        if error is None:
-            return 0
-        stored = self._candidate.stored
-        tokens = message_tokens(error.signature)
-        asked = set(pairwise(tokens))
-        theirs = errors_in("\n".join([stored.passage.title, *(part.text for part in stored.parts)]))
-        messages = [Message(_PLACEHOLDER.sub(" ", own.signature), snapshot) for own in theirs[:10]]
-        backwards = [message.share_in(asked) for message in messages if len(message.tokens) > 2]
-        return max([Message(error.signature, snapshot).share_in(word_pairs(stored)), *backwards])
+    def error_match(self) -> ErrorMatch:
+        return match_error(self._question, self._candidate.stored, self._search.snapshot)
 
     def _error(self) -> Gap | None:
-        error = self._question.error
+        error, match = self._question.error, self.error_match
         if error is None or error.strength < 2 or len(message_tokens(error.signature)) < 3:
             return None
-        return Gap("other_error", error.text) if self.error_match < _SAME_ERROR else None
+        if match.other_subject:
+            return self._absent(match.other_subject)
+        return Gap("other_error", error.text) if match.share < _SAME_ERROR else None
 
     def _identifier(self) -> Gap | None:
         """The same message about another attribute, module or option is another problem."""
-        error = self._question.error
-        if error and (_ABOUT_OWN_DATA.search(error.text) or self._has_template()):
+        error, match = self._question.error, self.error_match
+        is_whole = match.is_template or match.of_passage >= _WHOLE_MESSAGE
+        if error and (is_whole or ABOUT_OWN_DATA.search(error.text)):
             return None
+        is_pasted = error is not None and error.strength > 1
         named = self._identifiers(
-            error.signature if error and error.strength > 1 else self._question.subject
+            error.signature if error and is_pasted else self._question.subject
         )
         absent = [
             name for name in named if not self._has(name) and not self._has(name.split(".")[-1])
         ]
-        if error and error.strength > 1:
-            quoted = [
-                name for name in absent if re.search(rf"['\"`]{re.escape(name)}['\"]", error.text)
-            ]
-            absent = quoted or (absent if len(absent) == len(named) else [])
-        elif len(absent) < len(named):
-            absent = [name for name in absent if not self._files_with(name)]
+        if len(absent) < len(named):
+            absent = [] if is_pasted else [name for name in absent if not self._files_with(name)]
         return self._absent(absent[0]) if absent else None
-
-    def _has_template(self) -> bool:
-        """Whether the passage gives the error with a placeholder, as in "layer XYZ not exists"."""
-        stored = self._candidate.stored
-        lines = [
-            stored.passage.title,
-            *(line for part in stored.parts for line in part.text.split("\n")),
-        ]
-        message = Message(self._question.topic, self._search.snapshot)
-        for line in filter(_PLACEHOLDER.search, lines):
-            tokens = message_tokens(line)
-            if message.weight_in(set(pairwise(tokens))) > 0.8:
-                return True
-        return False
 
     def _identifiers(self, text: str) -> list[str]:
         found = []
         for atom, _ in atoms(text):
             kind = kind_of(atom)
             is_code_name = re.search(
-                r"[A-Za-z]_\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]+[A-Z][a-z]|^--\w", atom
+                r"[A-Za-z]_\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]{2,}[A-Z][a-z]|^--\w", atom
             )
             if kind in (Kind.IDENTIFIER, Kind.NAME, Kind.FLAG) and is_code_name:
-                if not atom.endswith(("Error", "Exception")) and not self._search.products.named(
-                    atom
+                if (
+                    not atom.endswith(("Error", "Exception"))
+                    and not atom.startswith("_Z")
+                    and not self._search.products.named(atom)
                 ):
                     found.append(atom.lstrip("-_"))
         return found
+
+    @property
+    def has_identifiers(self) -> bool:
+        """Whether the question names identifiers or error codes, and the passage has them all."""
+        subject = self._question.subject
+        named = [*self._identifiers(subject), *(code[0] for code in _ERROR_CODE.finditer(subject))]
+        return bool(named) and all(map(self._has, named))
 
     def _absent(self, name: str) -> Gap:
         return Gap(
@@ -198,10 +184,10 @@ class Coverage:
 
     @cached_property
     def foreign_names(self) -> list[str]:
-        """Names in the question that no page of the passage's product mentions."""
+        """Names and technical terms in the question that no page of the passage's product mentions."""
         question, own = self._question, self._candidate.products
         text = question.topic
-        if question.error and question.error.strength and self.error_match >= _SAME_ERROR:
+        if question.error and question.error.strength and self.error_match.share >= _SAME_ERROR:
             text = text.replace(question.error.signature, " ")
         foreign = []
         for position, word in enumerate(words(text)):
@@ -210,14 +196,21 @@ class Coverage:
                 or re.search(r".[A-Z_]", word)
                 or (position and word[0].isupper())
             )
-            if not (word.isascii() and word[0].isalpha() and len(word) > 2 and is_name):
-                continue
             terms = terms_of(word)
-            product = self._search.products.named(word) or question.names.get(word)
+            is_term = (
+                len(word) > 1 and not word.isascii() and self._search.glossary.synonyms(terms[:1])
+            )
+            if not (
+                is_term or (word.isascii() and word[0].isalpha() and len(word) > 2 and is_name)
+            ):
+                continue
+            product = question.names.get(word) or next(
+                iter(self._search.products.find(word).values()), None
+            )
             if (
                 not terms
                 or product in own
-                or terms[0] in self._candidate.matched
+                or terms[0] in self._candidate.words.matched
                 or self._has(word)
             ):
                 continue

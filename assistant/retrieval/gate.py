@@ -9,12 +9,14 @@ from assistant.retrieval.coverage import Coverage, Gap
 from assistant.retrieval.question import Question
 from assistant.retrieval.ranking import Candidate, Search
 from assistant.retrieval.weights import weighted
-from assistant.text.cues import asks, reports_trouble, specific_words
+from assistant.text.cues import specific_words
 
 _CONSIDERED = 4
 _CLOSE = 2.5
 """A passage this near the best score may answer in its place."""
 _TIED = 1.0
+"""One this near the chosen passage is cited beside it."""
+_DETAILED = 8
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,13 @@ class Assessment:
     candidate: Candidate
     gap: Gap | None
     signals: dict[str, float]
+    """Empty if the passage was not judged."""
     doubt: Gap
     """What to say if the confidence is too low."""
 
     @property
     def confidence(self) -> float:
-        return 0 if self.gap else 1 / (1 + math.exp(-weighted(self.signals, "gate")))
+        return 1 / (1 + math.exp(-weighted(self.signals, "gate"))) if self.signals else 0
 
 
 @dataclass(frozen=True)
@@ -40,28 +43,43 @@ class Decision:
 
 
 def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> list[Assessment]:
+    """Only the best passage of each trust is judged: a weaker one must not answer in its place."""
     assessments = []
-    for candidate in ranked[:_CONSIDERED]:
+    judged = set()
+    for candidate in [] if question.is_vague else ranked[:_CONSIDERED]:
         if ranked[0].score - candidate.score > _CLOSE:
             break
         coverage = Coverage(question, candidate, search)
-        entry = (candidate.passage.file, candidate.passage.entry)
-        rivals = [
-            other.score for other in ranked if (other.passage.file, other.passage.entry) != entry
-        ]
+        gap, is_trusted = coverage.gap(), candidate.passage.trust.is_evidence
+        if gap or is_trusted in judged:
+            assessments.append(Assessment(candidate, gap, {}, Gap("unsure")))
+            continue
+        judged.add(is_trusted)
         foreign = coverage.foreign_names
-        signals = candidate.signals | {
-            "bias": 1.0,
-            "lead": min(candidate.score - max(rivals, default=-math.inf), 4) / 4,
-            "same_error": coverage.error_match,
-            "other_error": (1 - coverage.error_match) * bool(question.error),
-            "foreign_name": float(bool(foreign)),
-            "length": min(len(specific_words(question.subject)), 8) / 8,
-            "asks": float(asks(question.prose) or reports_trouble(question.topic)),
-        }
         doubt = Gap("unmentioned_for_product", foreign[0]) if foreign else Gap("unsure")
-        assessments.append(Assessment(candidate, coverage.gap(), signals, doubt))
+        signals = _signals(question, candidate, coverage, search)
+        assessments.append(Assessment(candidate, None, signals, doubt))
     return assessments
+
+
+def _signals(
+    question: Question, candidate: Candidate, coverage: Coverage, search: Search
+) -> dict[str, float]:
+    error = coverage.error_match
+    return candidate.signals | {
+        "bias": 1.0,
+        "relevance": search.relevance(question, candidate),
+        "same_error": (error.share if error.is_template else error.of_question)
+        * question.quotes_an_error,
+        "other_error": (1 - error.share) * question.quotes_an_error,
+        "foreign_name": float(bool(coverage.foreign_names)),
+        # Cubed: having every word tells much, and having most of them is what near misses do.
+        "all_words": candidate.words.held**3,
+        # A few words match well by chance; many do not, and nor does an identifier.
+        "detail": 1
+        if coverage.has_identifiers
+        else min(len(specific_words(question.subject)), _DETAILED) / _DETAILED,
+    }
 
 
 def decide(question: Question, assessments: Sequence[Assessment], strictness: float) -> Decision:
@@ -69,16 +87,18 @@ def decide(question: Question, assessments: Sequence[Assessment], strictness: fl
         return Decision(Status.NEEDS_DETAIL)
     if not assessments:
         return Decision(Status.NOT_FOUND, gap=Gap("empty"))
-    passed = [a for a in assessments if not a.gap and a.confidence >= strictness]
-    trusted = [a.candidate for a in passed if a.candidate.passage.trust.is_evidence]
-    confidence = max(
-        (a.confidence for a in assessments if a.candidate.passage.trust.is_evidence), default=0
-    )
-    if trusted:
-        tied = [candidate for candidate in trusted if trusted[0].score - candidate.score <= _TIED]
-        return Decision(Status.ANSWERED, tuple(tied), confidence=confidence)
-    if passed:
-        return Decision(Status.UNCONFIRMED, (passed[0].candidate,), confidence=confidence)
+    covering = [a for a in assessments if not a.gap]
+    trusted = [a for a in covering if a.candidate.passage.trust.is_evidence]
+    confidence = max((a.confidence for a in trusted), default=0)
+    if best := next((a.candidate for a in trusted if a.confidence >= strictness), None):
+        tied = [
+            a.candidate
+            for a in trusted
+            if a.candidate is not best and best.score - a.candidate.score <= _TIED
+        ]
+        return Decision(Status.ANSWERED, (best, *tied), confidence=confidence)
+    if thread := next((a.candidate for a in covering if a.confidence >= strictness), None):
+        return Decision(Status.UNCONFIRMED, (thread,), confidence=confidence)
     first = assessments[0]
     if first.gap == Gap("lost"):
         return Decision(Status.NEEDS_DETAIL)

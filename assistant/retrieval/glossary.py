@@ -3,6 +3,7 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from assistant.errors import InputError
@@ -43,6 +44,16 @@ class Glossary:
 
     def synonyms(self, phrase: Phrase) -> list[Phrase]:
         return self._synonyms.get(phrase, [])
+
+    def translations(self, terms: set[str]) -> set[str]:
+        """The keywords of every synonym of what `terms` name."""
+        held = (others for phrase, others in self._synonyms.items() if terms.issuperset(phrase))
+        return {term for others in held for phrase in others for term in phrase}
+
+
+@cache
+def shipped_glossary() -> Glossary:
+    return Glossary()
 
 
 def _groups(lines: Sequence[str]) -> Iterator[list[str]]:

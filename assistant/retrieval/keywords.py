@@ -19,7 +19,7 @@ _WORD_PART = 0.5
 _UNKNOWN_WORD = 0.6
 _GRAMMAR_WORD = 0.06
 _SATURATION = 0.8  # BM25's k1.
-_TYPICAL_TERMS = {"title": 10, "part": 55, "passage": 100}
+_TYPICAL_TERMS = {"title": 10, "part": 55}
 _MOST_CONCEPTS = 60
 _TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|\d{3,}")
 
@@ -59,6 +59,9 @@ def concepts_of(text: str, snapshot: Snapshot, glossary: Glossary) -> list[Conce
     for position, (whole, *pieces) in enumerate(split):
         pairs = pairwise(terms[0] for terms in split[max(position - 1, 0) : position + 2])
         synonyms = [other for phrase in [(whole,), *pairs] for other in glossary.synonyms(phrase)]
+        if not (synonyms or whole.isascii() or snapshot.frequency(whole)):
+            # The segmenter glues slang together, as in 咋装: a character may be the real word.
+            synonyms = [other for character in whole for other in glossary.synonyms((character,))]
         found.setdefault(whole, _concept(whole, 1, synonyms, snapshot))
         for piece in pieces:
             weight = _WORD_PART * min(1, 2 / len(pieces))
@@ -81,8 +84,10 @@ def _concept(word: str, weight: float, synonyms: list[Phrase], snapshot: Snapsho
 
 @dataclass(frozen=True)
 class Overlap:
-    in_part: float
-    in_passage: float
+    share: float
+    """Of the question's weight, what the passage's best part holds."""
+    held: float
+    """What the passage holds anywhere, however seldom."""
     best_part: Part
     matched: tuple[str, ...]
 
@@ -91,28 +96,27 @@ def overlap(concepts: list[Concept], stored: Stored) -> Overlap:
     total = sum(concept.weight for concept in concepts) or 1
     title_boost = 2 / (0.6 + 0.4 * stored.title_terms.total() / _TYPICAL_TERMS["title"])
 
-    def counter(terms: Counter[str], typical: int) -> Callable[[str], float]:
-        scale = 1 / (0.5 + 0.5 * terms.total() / typical)
+    def counter(terms: Counter[str]) -> Callable[[str], float]:
+        scale = 1 / (0.5 + 0.5 * terms.total() / _TYPICAL_TERMS["part"])
         return lambda term: (
             title_boost * stored.title_terms.get(term, 0)
             + (term in stored.context_terms)
             + scale * terms.get(term, 0)
         )
 
-    everything: Counter[str] = Counter()
-    for part in stored.parts:
-        everything.update(part.terms)
-    count = counter(everything, _TYPICAL_TERMS["passage"])
-    held = [(concept, share) for concept in concepts if (share := concept.found(count))]
+    anywhere = stored.context_terms.union(
+        stored.title_terms, *(part.terms for part in stored.parts)
+    )
+    held = [concept for concept in concepts if concept.found(anywhere.__contains__)]
     in_parts = []
     for part in stored.parts:
-        count = counter(part.terms, _TYPICAL_TERMS["part"])
-        in_parts.append(sum(concept.weight * concept.found(count) for concept, _ in held))
+        count = counter(part.terms)
+        in_parts.append(sum(concept.weight * concept.found(count) for concept in held))
     return Overlap(
-        in_part=max(in_parts) / total,
-        in_passage=sum(concept.weight * share for concept, share in held) / total,
+        share=max(in_parts) / total,
+        held=sum(concept.weight for concept in held) / total,
         best_part=stored.parts[in_parts.index(max(in_parts))],
-        matched=tuple(concept.word for concept, _ in held),
+        matched=tuple(concept.word for concept in held),
     )
 
 

@@ -40,6 +40,12 @@ class Question:
         return self.errors[0] if self.errors else None
 
     @property
+    def quotes_an_error(self) -> bool:
+        """The error is a program's message, not the asker's own "it cannot start"."""
+        is_set_apart = self.has_log or self.language == "zh" or ":" in self.prose
+        return self.error is not None and (self.error.strength > 1 or is_set_apart)
+
+    @property
     def products(self) -> frozenset[str]:
         return frozenset(self.names.values())
 

@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 from assistant.models.encoders import Embedder, Reranker
 from assistant.records import Hit, Passage, Trust
 from assistant.retrieval.glossary import Glossary
-from assistant.retrieval.keywords import Concept, Message, concepts_of, overlap, word_pairs
+from assistant.retrieval.keywords import Concept, Message, Overlap, concepts_of, overlap, word_pairs
 from assistant.retrieval.products import Products
 from assistant.retrieval.question import Question
 from assistant.retrieval.weights import weighted
 from assistant.store.searchable import fingerprint
 from assistant.store.snapshot import Snapshot, Stored
 from assistant.text.cues import specific_words
+from assistant.text.language import language_of
 from assistant.text.markup import one_line
 from assistant.text.tokens import keywords, share_in
 
@@ -31,10 +32,10 @@ class Candidate:
     stored: Stored
     products: frozenset[str]
     """What its folder, or else its title and question, say it is about."""
-    best_part: str
-    matched: tuple[str, ...]
+    words: Overlap
     signals: dict[str, float]
     copies: list[Passage] = field(default_factory=list)
+    relevance: float | None = None
 
     @property
     def passage(self) -> Passage:
@@ -45,7 +46,9 @@ class Candidate:
         return weighted(self.signals, "ranking")
 
     def as_hit(self) -> Hit:
-        return Hit(self.passage, self.score, dict(self.signals), self.matched, tuple(self.copies))
+        return Hit(
+            self.passage, self.score, dict(self.signals), self.words.matched, tuple(self.copies)
+        )
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,8 @@ class Search:
         if not self.snapshot.part_count or not question.topic:
             return []
         concepts = concepts_of(question.subject, self.snapshot, self.glossary)
-        vector = self.embedder.embed([question.topic], _QUESTION_TOKENS)[0]
+        # With the product's name in it, any question would be nearest to "What is <product>?".
+        vector = self.embedder.embed([question.subject or question.topic], _QUESTION_TOKENS)[0]
         wanted = question.products | question.hints
         ids = [*self._by_keywords(concepts, wanted), *self.snapshot.by_vector(vector, _BY_VECTOR)]
         message = Message(question.topic, self.snapshot)
@@ -86,8 +90,7 @@ class Search:
         for stored in self.snapshot.load(ids):
             words, products = overlap(concepts, stored), self.products_of(stored)
             signals = {
-                "words_in_part": words.in_part,
-                "words_in_passage": words.in_passage,
+                "words": words.share,
                 "phrase": min(message.weight_in(word_pairs(stored)) / _FULL_PHRASE, 1),
                 # Cubed: a title tells much when it is nearly the question, and little otherwise.
                 "title": max(float(stored.title_vector @ vector), 0) ** 3,
@@ -95,7 +98,7 @@ class Search:
                 "product": float(bool(products & wanted)),
                 "accepted": float(stored.passage.trust is Trust.ACCEPTED),
             }
-            found.append(Candidate(stored, products, words.best_part.text, words.matched, signals))
+            found.append(Candidate(stored, products, words, signals))
         return sorted(found, key=lambda candidate: -candidate.score)
 
     def _by_keywords(self, concepts: list[Concept], products: frozenset[str]) -> list[int]:
@@ -119,17 +122,32 @@ class Search:
         return next(filter(None, map(self.products.named, names)), None)
 
     def rank(self, question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """The best ten, each answer once, with the contenders for first place reranked."""
+        """The best ten, each answer once.
+
+        Within a language the reranker orders no better than the words do, so it runs only
+        when a contender for first place is in another language than the question.
+        """
         best = self._distinct(candidates)
         contenders = [c for c in best[:_RERANKED] if best[0].score - c.score < _OUT_OF_REACH]
-        if self.reranker and contenders and not question.is_vague:
-            texts = [_for_reranker(candidate) for candidate in contenders]
-            scores = self.reranker.score(one_line(question.topic, 300), texts)
+        languages = {language_of(c.passage.title + c.words.best_part.text) for c in contenders}
+        if (
+            len(contenders) > 1
+            and languages != {question.language}
+            and not (question.is_vague or question.quotes_an_error)
+        ):
+            scores = [self.relevance(question, candidate) for candidate in contenders]
             for position, candidate in enumerate(best):
                 candidate.signals["reranker"] = (
                     scores[position] if position < len(scores) else min(scores)
-                ) / 10
+                )
         return sorted(best, key=lambda candidate: -candidate.score)
+
+    def relevance(self, question: Question, candidate: Candidate) -> float:
+        """The reranker's score, from about -1 to 1; 0 if there is no reranker."""
+        if candidate.relevance is None and self.reranker:
+            asked = one_line(question.topic, 300)
+            candidate.relevance = self.reranker.score(asked, [_for_reranker(candidate)])[0] / 10
+        return candidate.relevance or 0
 
     def _distinct(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         kept: list[Candidate] = []
@@ -152,7 +170,9 @@ class Search:
 
 def _for_reranker(candidate: Candidate) -> str:
     passage = candidate.passage
-    return " ".join([*passage.trail[:1], passage.title[:150], *candidate.best_part.split()])
+    return " ".join(
+        [*passage.trail[:1], passage.title[:150], *candidate.words.best_part.text.split()]
+    )
 
 
 def _is_sibling(first: Passage, second: Passage) -> bool:

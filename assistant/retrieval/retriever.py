@@ -1,5 +1,6 @@
 """A question's way through retrieval: understand, rank, decide."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,12 +8,12 @@ from dataclasses import dataclass
 from assistant.models.encoders import Embedder, Reranker
 from assistant.records import Hit, Passage, Turn
 from assistant.retrieval.conversation import in_context
-from assistant.retrieval.gate import Decision, assess, decide
+from assistant.retrieval.gate import Assessment, Decision, assess, decide
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.products import Products
 from assistant.retrieval.question import Question, clean_question, parse_question
 from assistant.retrieval.ranking import Search
-from assistant.store.snapshot import Store
+from assistant.store.snapshot import Store, Visible
 from assistant.text.tokens import terms_of
 
 _TURNS_REMEMBERED = 5
@@ -28,6 +29,9 @@ class Retrieval:
     """The whole thread or section of the passage chosen first."""
     left_out: tuple[Passage, ...]
     """The untrusted replies of that thread and of its copies."""
+    assessments: tuple[Assessment, ...]
+    """What the gate saw; another strictness can be tried on it."""
+    seconds: float
 
 
 class Retriever:
@@ -44,8 +48,8 @@ class Retriever:
         self._products: tuple[str, Products] | None = None
 
     @contextmanager
-    def searching(self) -> Iterator[Search]:
-        with self._store.snapshot() as snapshot:
+    def searching(self, visible: Visible | None = None) -> Iterator[Search]:
+        with self._store.snapshot(visible) as snapshot:
             known = self._products
             if known is None or known[0] != snapshot.generation:
                 learnt = sorted(set(snapshot.products().values()) - {""})
@@ -55,11 +59,15 @@ class Retriever:
                 )
             yield Search(snapshot, self._embedder, self._reranker, self._glossary, known[1])
 
-    def retrieve(self, text: str, history: Sequence[Turn] = ()) -> Retrieval:
-        with self.searching() as search:
+    def retrieve(
+        self, text: str, history: Sequence[Turn] = (), visible: Visible | None = None
+    ) -> Retrieval:
+        started = time.perf_counter()
+        with self.searching(visible) as search:
             question = understand(text, history, search)
             ranked = search.rank(question, search.candidates(question))
-            decision = decide(question, assess(question, ranked, search), self._strictness)
+            assessments = assess(question, ranked, search)
+            decision = decide(question, assessments, self._strictness)
             places = [
                 passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
             ]
@@ -72,6 +80,8 @@ class Retriever:
             left_out=tuple(
                 reply for entry in entries for reply in entry if not reply.trust.is_evidence
             ),
+            assessments=tuple(assessments),
+            seconds=time.perf_counter() - started,
         )
 
 

@@ -4,10 +4,11 @@ import json
 import sqlite3
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from assistant.store.folder_names import files_with
 from assistant.store.schema import check_embedder, connect, missing, read_meta
 from assistant.store.searchable import fingerprint, folder_term, from_record
 from assistant.store.vectors import VectorIndex
+
+Visible = Callable[[Passage], bool]
+"""Whether a question may see a passage."""
 
 
 @dataclass(frozen=True)
@@ -75,14 +79,14 @@ class Store:
         self._loaded: tuple[str, VectorIndex] | None = None
 
     @contextmanager
-    def snapshot(self) -> Iterator["Snapshot"]:
+    def snapshot(self, visible: Visible | None = None) -> Iterator["Snapshot"]:
         with connect(self.folder) as database:
             database.execute("BEGIN")
             meta = read_meta(database)
             if "generation" not in meta:
                 raise missing(self.folder)
             check_embedder(meta, self._embedder, self.folder)
-            yield Snapshot(self, database, meta["generation"], meta["parts"])
+            yield Snapshot(self, database, meta, visible or (lambda passage: True))
 
     def vectors(self, database: sqlite3.Connection, generation: str) -> VectorIndex:
         with self._lock:
@@ -92,11 +96,14 @@ class Store:
 
 
 class Snapshot:
-    def __init__(self, store: Store, database: sqlite3.Connection, generation: str, parts: int):
+    def __init__(
+        self, store: Store, database: sqlite3.Connection, meta: dict[str, Any], visible: Visible
+    ):
         self._store = store
         self._database = database
-        self.generation = generation
-        self.part_count = parts
+        self._visible = visible
+        self.generation: str = meta["generation"]
+        self.part_count: int = meta["parts"]
         self._frequencies: dict[str, int] = {}
 
     def contents(self) -> Contents:
@@ -161,7 +168,7 @@ class Snapshot:
             WHERE p.id IN (SELECT value FROM json_each(?)) ORDER BY f.name, p.id""",
             chosen,
         )
-        return [
+        found = [
             Stored(
                 passage=from_record(record),
                 product=product,
@@ -173,6 +180,7 @@ class Snapshot:
             )
             for passage_id, record, product, title_vector, gist_vector in rows
         ]
+        return [stored for stored in found if self._visible(stored.passage)]
 
     def entry_of(self, passage: Passage) -> list[Passage]:
         """Every reply of the passage's thread, or every part of its section, in order."""
@@ -190,7 +198,8 @@ class Snapshot:
 
     def _passages(self, condition: str, *values: str | int) -> list[Passage]:
         query = f"SELECT record FROM passages p JOIN files f ON f.id = p.file_id {condition}"
-        return [from_record(row[0]) for row in self._database.execute(query, values)]
+        found = (from_record(row[0]) for row in self._database.execute(query, values))
+        return list(filter(self._visible, found))
 
 
 def _any_of(terms: Iterable[str]) -> str:

@@ -52,9 +52,7 @@ def test_ask_reads_standard_input_and_prints_the_answer_as_json(quoted):
 def test_search_says_why(quoted):
     printed = run("search", BAZEL, *quoted[:2]).stdout
     assert (
-        printed.startswith(" 1. bazel")
-        and "words_in_part +" in printed
-        and "gate says answered" in printed
+        printed.startswith(" 1. bazel") and "words +" in printed and "gate says answered" in printed
     )
 
 

@@ -7,7 +7,7 @@ from assistant.answering.checks.wording import Wording
 from assistant.text.literals import Kind, literals
 from assistant.text.markup import INLINE_CODE
 from assistant.text.sentences import clauses
-from assistant.text.tokens import content_words, share_in
+from assistant.text.tokens import content_words, keywords, share_in
 
 # Each row is a set of choices that exclude one another, in both languages.
 _ALTERNATIVES = [
@@ -53,6 +53,11 @@ _ALTERNATIVES = [
         ],
         [("(?<!不)(?:相同|一致)", "same|identical"), ("不同|不一致", "different")],
         [("(?<!异)同步", r"synchronous\w*"), ("异步", r"asynchronous\w*")],
+        [
+            ("显存", "(?:GPU|video|device) memory|VRAM"),
+            ("内存", "(?<!GPU )(?<!video )(?<!device )memory|RAM"),
+            ("磁盘|硬盘", "disk"),
+        ],
         [("静态", "static"), ("动态", "dynamic")],
         [("在线|线上", "online"), ("离线", "offline")],
         [("服务端", "server"), ("客户端", "client")],
@@ -75,16 +80,21 @@ _ALTERNATIVES = [
         ],
     )
 ]
+AT_LEAST = re.compile(
+    r"或更[高新]|以上|至少|不低于|\bor (?:later|newer|higher|above)|\bat least", re.I
+)
 _NEGATION = re.compile(
     r"不(?![同过错断仅管论少久足但妨然如])|没|(?<![区分识特级类性个告辨鉴差])别(?![的人名处])|无(?![论线数])|勿|未(?![来知])|禁止|避免"
     r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
     re.I | re.A,
 )
-_SEQUENCE = re.compile(r"先|再|然后|接着|\b(?:then|first|before|followed by)\b", re.I)
+_SEQUENCE = re.compile(r"再|然后|接着|\b(?:then|before|followed by)\b", re.I)
 _REPLACEMENT = re.compile(
     r"[改换][为成到]|替换|而不是|\b(?:replace|rename|instead of|rather than|change)\b", re.I
 )
 _REVERSES = re.compile(r"\b(?:after|once)\b|之?前[，,先]", re.I)
+_MODALS = content_words("先 得 必须 务必 must need first")
+_IMPLIED_NEGATION = re.compile(r"缺|\b(?:missing|lack\w*|absent|fail\w*)\b", re.I)
 _SAME_STATEMENT = 0.65
 
 
@@ -101,7 +111,7 @@ def check_flips(sentence: str, source: Wording) -> str | None:
 
 
 def _gist(clause: str) -> set[str]:
-    return content_words(_NEGATION.sub(" ", clause))
+    return content_words(_NEGATION.sub(" ", clause)) - _MODALS
 
 
 def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
@@ -113,21 +123,28 @@ def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
 
 
 def _flipped_negation(clause: str, source: Wording) -> str | None:
-    words = _gist(clause)
     alike = _counterparts(clause, source, _SAME_STATEMENT)
-    for other in alike:
-        # A negation counts only where it governs the words that the two clauses share.
-        governs = [bool(_governed(text) & words & _gist(other)) for text in (clause, other)]
-        if governs[0] == governs[1] or is_negated(clause) == is_negated(other):
-            return None
-        if len(words) == 1 and _gist(other) != words:
-            return None
-    return f"it turns around the source's “{alike[0][:80]}”" if alike else None
+    if len(_gist(clause)) == 1:
+        alike = [other for other in alike if _gist(other) == _gist(clause)]
+    if alike and all(_denies(clause, other) or _denies(other, clause) for other in alike):
+        return f"it turns around the source's “{alike[0][:80]}”"
+    return None
 
 
-def _governed(clause: str) -> set[str]:
-    negation = _NEGATION.search(clause)
-    return _gist(clause[negation.end() :]) or _gist(clause) if negation else set()
+def _denies(clause: str, other: str) -> bool:
+    """Whether `clause` negates something that `other` says with no negation at all."""
+    negation = _NEGATION.search(INLINE_CODE.sub(lambda code: "x" * len(code[0]), clause))
+    if (
+        negation is None
+        or is_negated(other)
+        or not is_negated(clause)
+        or _IMPLIED_NEGATION.search(other)
+    ):
+        return False
+    if re.search(r"[低高大小少多早晚]于|\b(?:than|below|above)\b", clause):
+        return False  # "Not below" is "at least".
+    governed = keywords(clause[negation.end() :])[:2] or keywords(clause)[-1:]
+    return any(word in keywords(other) for word in governed) and "为什么" not in clause
 
 
 def _flipped_choice(clause: str, source: Wording) -> str | None:

@@ -2,7 +2,8 @@
 
 import re
 
-from assistant.answering.checks.wording import BREAK, Wording, code_form
+from assistant.answering.checks.flips import AT_LEAST
+from assistant.answering.checks.wording import BREAK, Evidence, Wording, code_form
 from assistant.text.code import is_command
 from assistant.text.language import has_han
 from assistant.text.literals import (
@@ -40,10 +41,12 @@ _REPORTS = re.compile(
 _MAY_BE_A_FIX = (Kind.COMMAND, Kind.FLAG, Kind.VERSION)
 
 
-def check_literals(sentence: str, source: Wording, question: Wording) -> str | None:
-    text = prepared(sentence)
+def check_literals(sentence: str, evidence: Evidence, *, names: bool = True) -> str | None:
+    """Without `names`, the writer may bring in plain names such as CUDA."""
+    source, question = evidence.source, evidence.question
+    text = re.sub(r"(?<![\w`-])export (?=\w+=)", "", prepared(sentence), flags=re.A)
     for literal in literals(text):
-        if stands_in(literal, source, text):
+        if stands_in(literal, source, text) or (literal.kind is Kind.NAME and not names):
             continue
         if not stands_in(literal, question, text):
             return f"`{literal.text}` is not in the source"
@@ -52,7 +55,20 @@ def check_literals(sentence: str, source: Wording, question: Wording) -> str | N
     for binding in bindings(text):
         if reason := _check_value(binding, text, source, question):
             return reason
-    return _check_plain_words(text, source, question)
+    return _check_plain_words(text, source, question, names)
+
+
+def check_values(sentence: str, source: Wording) -> str | None:
+    """Only the names to which the source gives a value too."""
+    text = prepared(sentence)
+    shared = (binding for binding in bindings(text) if binding.name.lower() in source.values)
+    return next(filter(None, (_check_value(b, text, source, Wording("")) for b in shared)), None)
+
+
+def is_bare_code(sentence: str) -> bool:
+    """A line of flags and names with no word of prose: their order matters."""
+    found = [kind_of(atom) for atom, _ in atoms(sentence)]
+    return sentence.isascii() and "`" not in sentence and found.count(Kind.FLAG) > 1 and all(found)
 
 
 def check_block(block: str, source: Wording) -> str | None:
@@ -89,6 +105,8 @@ def stands_in(literal: Literal, source: Wording, sentence: str = "") -> bool:
         case Kind.PATH if re.fullmatch(r"[\w-]+(?:/[\w-]+)+", text):
             # "CPU/GPU" may join two words that the source names apart.
             return text in source.forms or all(part in source.atoms for part in text.split("/"))
+        case Kind.IDENTIFIER if re.fullmatch(r"\d+[-~]\d+", text):
+            return all(number in source.numbers for number in re.split("[-~]", text))
         case Kind.VERSION:
             return text in source.forms or text.removeprefix("v") in source.forms
         case Kind.IDENTIFIER if named := re.fullmatch(r"([A-Za-z]+)-?(\d[\d.]*)", text):
@@ -101,13 +119,20 @@ def _name_stands_in(name: str, source: Wording) -> bool:
     """TensorFlow may stand for tensorflow, but MinShape not for minShape."""
     if name in source.forms or name.removesuffix("s") in source.forms or name + "s" in source.forms:
         return True
-    if "-" in name:
-        parts = name.split("-")
-        return all(not kind_of(part) or _name_stands_in(part, source) for part in parts)
+    if "-" in name and all(
+        not kind_of(part) or _name_stands_in(part, source) for part in name.split("-")
+    ):
+        return True
     spellings = [form for form in source.forms if form.lower() == name.lower()]
     if spellings:
         return any(form[1:].islower() for form in spellings)
-    return name.lower() in source.folded_forms
+    initials = "".join(re.findall(r"[A-Z]", name)).lower()
+    is_spelt_out = len(initials) > 1 and not name.isupper() and initials in source.folded_forms
+    return (
+        is_spelt_out
+        or name.lower() in source.folded_forms
+        or name.lower() in source.meanings - source.terms
+    )
 
 
 def _number_stands_in(literal: Literal, source: Wording, sentence: str) -> bool:
@@ -133,7 +158,7 @@ def _spelt_out(unit: str, source: Wording) -> bool:
 
 
 def _code_stands_in(code: str, source: Wording) -> bool:
-    wanted = code_form(code)
+    wanted = re.sub(r"^export (?=\w+=\S*$)", "", code_form(code))
     if wanted.removesuffix("()") in source.forms or any(
         _holds(line, wanted) for line in source.code_lines
     ):
@@ -179,6 +204,12 @@ def _check_value(binding: Binding, text: str, source: Wording, question: Wording
     if known:
         given = " or ".join(f"`{value}`" for value in sorted(known)[:3])
         return f"the source gives `{binding.name}` the value {given}, not `{binding.value}`"
+    if (
+        binding.value.startswith(">=")
+        and binding.value[2:] in source.forms
+        and AT_LEAST.search(source.text)
+    ):
+        return None
     is_free = not any(binding.value in values for values in source.values.values())
     for sentence in map(Wording, source.sentences):
         values = binding.value.lower().split(",")
@@ -197,7 +228,7 @@ def _is_recommended(text: str, start: int, literal: str, may_be_a_fix: bool) -> 
     return may_be_a_fix and not _REPORTS.search(before + re.split(r"[,;。] ?", after)[0])
 
 
-def _check_plain_words(text: str, source: Wording, question: Wording) -> str | None:
+def _check_plain_words(text: str, source: Wording, question: Wording, names: bool) -> str | None:
     """Catches a literal that lost the very characters that marked it as one."""
     squeezed = {
         re.sub(r"[\W_]", "", atom).lower(): atom for atom in source.atoms if _is_compound(atom)
@@ -211,10 +242,11 @@ def _check_plain_words(text: str, source: Wording, question: Wording) -> str | N
         # In a Chinese sentence, a Latin word is a technical term.
         terms = terms_of(word)
         if (
-            has_han(text)
+            names
+            and has_han(text)
             and len(word) > 2
             and terms
-            and terms[0] not in source.terms | question.terms
+            and terms[0] not in source.meanings | question.meanings
         ):
             return f"`{word}` is not in the source"
     return None

@@ -1,27 +1,33 @@
 """An answer made only of true sentences can still leave out a step of the fix."""
 
 import re
-from collections.abc import Callable
 
 from assistant.answering.checks.literals import stands_in
+from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.wording import Wording, code_form
 from assistant.text.code import code_lines
 from assistant.text.literals import Kind, Literal, bindings, literals
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import FENCE, fenced_lines, plain
 from assistant.text.sentences import clauses, sentences
+from assistant.text.tokens import content_words, share_in
 
+_SAME_STEP = 0.6
 _INSTRUCTS = re.compile(
-    r"^(?:\d{1,2}[.、)] ?)?(?:(?:and|then|first|next|finally|also|now|just|please|so|or|to \w+ \w+) )*"
+    r"^(?:\d{1,2}[.、)] ?)?(?:(?:and|then|first|next|finally|afterwards|also|now|just|please|so|or|to \w+ \w+) )*"
     r"(?:you (?:can|should|must|need to|have to|may|shall) |do not |don't |never )?"
     r"(?:add|append|apply|blank|build|call|change|check|clean|clear|convert|copy|create|delete|disable"
     r"|downgrade|download|drop|edit|enable|ensure|export|get|give|increase|install|keep|link|load|lower"
     r"|make|modify|move|open|pass|pin|point|put|raise|re-?\w{3,}|run|save|set|specify|start|stop|switch|try"
-    r"|turn|uninstall|unset|update|upgrade|use|verify|wrap|write)\b"
-    r"|[把将请]|需要|必须|[得要][用先把]|改[为成用]|换[成用]|加上|添加|设置|安装|卸载|升级|[升降]到|执行|运行|调用|重[新启编装]"
-    r"|删[除掉]|去掉|下载|修改|检查|确[认保]|拷贝|复制|导出|[多给].{0,30}传|^[先再]|然后|即可|只留",
+    r"|freeze|grant|strip|close|kill|reduce|replace|turn|uninstall|unset|update|upgrade|use|verify|wrap|write)\b"
+    r"|把|^(?:[你您]?(?:可以|需要|应该)|建议)?[先再]?将|(?<![申邀])请(?!求)|^(?:[你您还也则就]|另外)*(?:需要|必须)|必须[先用把除]|[得要][用先把]|改[为成用]|换[成用]|加上|添加|设置|安装|卸载|升级|[升降]到|执行|运行|调用|重[新启编装]"
+    r"|删[除掉]|去掉|下载|修改|检查|确[认保]|拷贝|复制|导出|[多给].{0,30}传|^[先再](?!解)|然后|即可|只留|关[闭掉]|打开|开启|禁用|清[空掉理除]|冻结|换掉|调[大小高低]|减[小少]|增[大加]|^(?:另外)?[还也][要得需]",
     re.I,
 )
+
+
+def instructs(clause: str) -> bool:
+    return _INSTRUCTS.search(clause) is not None
 
 
 def _is_output(line: str) -> bool:
@@ -54,7 +60,7 @@ def instructions(source: Wording) -> list[str]:
     found = (
         clause for sentence in _code_and_prose(source)[1] for clause in clauses(plain(sentence))
     )
-    return [clause for clause in found if _INSTRUCTS.search(clause)]
+    return [clause for clause in found if instructs(clause)]
 
 
 def key_literals(source: Wording) -> list[Literal]:
@@ -67,10 +73,14 @@ def key_literals(source: Wording) -> list[Literal]:
     return found
 
 
-def missing_step(
-    answer: Wording, source: Wording, is_said: Callable[[str, Wording], bool]
-) -> str | None:
-    """`is_said` tells whether a clause of the source is in the answer, in whatever words."""
+def is_said(step: str, answer: Wording, meaning: Meaning) -> bool:
+    """Whether the answer has this clause of the source, in whatever words or language."""
+    if share_in(content_words(step), answer.meanings) >= _SAME_STEP:
+        return True
+    return meaning.best_likeness(step, [*answer.clauses, *answer.sentences]) >= _SAME_STEP
+
+
+def missing_step(answer: Wording, source: Wording, meaning: Meaning) -> str | None:
     written = "\n".join(answer.code_lines)
     for line in required_code(source):
         if line.partition(" #")[0] not in written:
@@ -89,6 +99,10 @@ def missing_step(
         if binding.explicit and binding.value not in answer.values.get(binding.name.lower(), ()):
             return f"it leaves out `{binding.text}`"
     return next(
-        (f"it leaves out the step “{step[:80]}”" for step in steps if not is_said(step, answer)),
+        (
+            f"it leaves out the step “{step[:80]}”"
+            for step in steps
+            if not is_said(step, answer, meaning)
+        ),
         None,
     )

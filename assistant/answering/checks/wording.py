@@ -2,9 +2,12 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 
-from assistant.text.language import HAN
+from assistant.records import Passage
+from assistant.retrieval.glossary import shipped_glossary
+from assistant.text.language import HAN, printable
 from assistant.text.literals import (
     VERSION,
     Kind,
@@ -14,9 +17,10 @@ from assistant.text.literals import (
     number_and_unit,
     prepared,
 )
-from assistant.text.markup import plain
+from assistant.text.markup import one_line, plain
+from assistant.text.secrets import mask_secrets
 from assistant.text.sentences import clauses, sentences
-from assistant.text.tokens import keywords
+from assistant.text.tokens import keywords, name_key
 
 _NUMBER_WORDS = {
     word: str(number)
@@ -29,6 +33,8 @@ _NUMBER_WORDS = {
 }
 _NOT_CODE = re.compile(rf"[{HAN}。、“”「」`]+")
 BREAK = "¦"
+_QUESTION_CHARS = 8000
+_TOPIC_CHARS = 160
 
 
 def code_form(line: str) -> str:
@@ -52,6 +58,16 @@ class Wording:
     @cached_property
     def terms(self) -> set[str]:
         return set(keywords(self.text))
+
+    @cached_property
+    def meanings(self) -> set[str]:
+        """The terms, with their synonyms in either language."""
+        return self.terms | shipped_glossary().translations(self.terms)
+
+    @cached_property
+    def squeezed(self) -> str:
+        """Only the letters and digits, to tell a copy however it is marked up."""
+        return name_key("".join(self.sentences))
 
     @cached_property
     def code_lines(self) -> list[str]:
@@ -96,6 +112,29 @@ class Wording:
             for name in _forms(binding.name):
                 found[name.lower()].add(binding.value)
         return dict(found)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: Wording
+    question: Wording
+    """What was asked, now or in the thread. Its words may be repeated but prove nothing."""
+    topic: str
+    """What the source replies to, in a line."""
+
+    @classmethod
+    def of(cls, passage: Passage, question: str) -> "Evidence":
+        questions = (text[-_QUESTION_CHARS:] for text in (passage.question, question))
+        asked = "\n".join([*passage.trail, passage.title, *questions])
+        return cls(Wording(passage.body), Wording(asked), one_line(passage.title, _TOPIC_CHARS))
+
+    @classmethod
+    def from_text(cls, source: str, question: str) -> "Evidence":
+        source, question = (
+            mask_secrets(printable(text)) for text in (source, question[-_QUESTION_CHARS:])
+        )
+        unnumbered = re.sub(r"(?m)^\[\d{1,2}\] ", "", source)
+        return cls(Wording(unnumbered), Wording(question), one_line(question, _TOPIC_CHARS))
 
 
 def _forms(atom: str) -> set[str]:

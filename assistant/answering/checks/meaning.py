@@ -1,0 +1,47 @@
+"""What the embedder and the optional inference model can tell about two short texts."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+from assistant.errors import ModelError
+from assistant.models.encoders import Embedder, Inference, OnnxChecker, Vectors
+
+log = logging.getLogger(__name__)
+
+
+class Meaning:
+    def __init__(self, embedder: Embedder, checker: OnnxChecker | None) -> None:
+        self._embedder, self._checker = embedder, checker
+        self._loading = threading.Lock()
+        # A source's sentences come up again for each sentence of the answer.
+        self._vector = lru_cache(maxsize=2048)(self._embed)
+
+    def _embed(self, text: str) -> Vectors:
+        vector: Vectors = self._embedder.embed([text])[0]
+        return vector
+
+    @property
+    def can_infer(self) -> bool:
+        """Loads the model if need be. A failure is told once, and not tried again."""
+        with self._loading:
+            try:
+                if self._checker:
+                    self._checker.load()
+            except ModelError as error:
+                self._checker = None
+                log.warning("%s Without it, more paraphrases are withheld.", error)
+            return self._checker is not None
+
+    def infer(self, premise: str, hypothesis: str) -> Inference:
+        """Without the model, nothing follows and nothing contradicts."""
+        if not self.can_infer or self._checker is None:
+            return Inference(0, 0)
+        return self._checker.infer(premise, hypothesis)
+
+    def likeness(self, text: str, others: Sequence[str]) -> list[float]:
+        return [float(self._vector(text) @ self._vector(other)) for other in others]
+
+    def best_likeness(self, text: str, others: Sequence[str]) -> float:
+        return max(self.likeness(text, others), default=0)
