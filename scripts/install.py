@@ -21,7 +21,7 @@ LLAMA_WHEELS = "https://abetlen.github.io/llama-cpp-python/whl/cpu"
 
 
 def locked(package: str) -> str:
-    return re.findall(rf"(?im)^{package.replace('-', '[-_]')}==\S+", LOCK.read_text())[0]
+    return str(re.findall(rf"(?im)^{package.replace('-', '[-_]')}==\S+", LOCK.read_text())[0])
 
 
 def succeeds(*arguments: str, quiet: bool = False, **variables: str) -> bool:

@@ -83,12 +83,20 @@ def read_rows(path: Path, kind: type[R]) -> list[Numbered[R]]:
             rows.append(Numbered(line, kind.model_validate(fields | unnamed)))
         except ValidationError as error:
             problem = error.errors()[0]
-            report_bad_row(path, line, f"`{problem['loc'][0]}`: {problem['msg'].lower()}")
+            place = "".join(f"`{name}`: " for name in problem["loc"][:1])
+            report_bad_row(path, line, place + problem["msg"].lower().removeprefix("value error, "))
         except ValueError as error:
             report_bad_row(path, line, str(error))
     if not rows:
         raise InputError(f"{path} has no usable row. {_shape(kind)}")
     return rows
+
+
+def first_fields(path: Path, kind: type[Row]) -> set[str]:
+    """The field names of the first row that can be read."""
+    return next(
+        (set(fields) for _, fields in _records(path, kind) if isinstance(fields, dict)), set()
+    )
 
 
 def report_bad_row(path: Path, line: int, cause: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from assistant.errors import AssistantError
-from assistant.frontends.cli import asking, indexing, running
+from assistant.frontends.cli import asking, evaluating, indexing, running
 
 app = typer.Typer(
     help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',
@@ -23,8 +23,13 @@ for command in (
     asking.chat,
     asking.search,
     running.batch,
+    running.verify,
+    running.grade,
+    evaluating.compare,
+    evaluating.audit,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
 # A pasted question may well start with a dash.
 app.command(context_settings={"ignore_unknown_options": True})(asking.ask)
 

@@ -39,15 +39,19 @@ def make_assistant(**settings: Any) -> "Assistant":
 
 
 def open_assistant(**settings: Any) -> "Assistant":
-    """An assistant that can answer. The workspace's own index is built on first use."""
+    """An assistant that can answer."""
+    return with_index(make_assistant(**settings), named=settings.get("index") is not None)
+
+
+def with_index(assistant: "Assistant", named: bool) -> "Assistant":
+    """The workspace's own index is built on first use; one that was `named` has to exist."""
     from assistant.errors import StoreError
     from assistant.frontends.cli.console import progress_bars
     from assistant.store.schema import is_built
 
-    assistant = make_assistant(**settings)
     folder = assistant.settings.index_dir
     if not is_built(folder):
-        if settings.get("index") is not None:
+        if named:
             raise StoreError(
                 f"There is no index in {folder}. Build it: assistant index PATH --index {folder}"
             )

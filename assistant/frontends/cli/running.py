@@ -14,6 +14,7 @@ from assistant.frontends.cli.options import (
     ModelOption,
     OutOption,
     StrictnessOption,
+    make_assistant,
     open_assistant,
 )
 
@@ -47,6 +48,48 @@ def batch(
             progress,
         )
     _summarize(out, [result["status"] for result in results])
+
+
+def verify(source: RowsArgument, out: OutOption) -> None:
+    """Check each row of {id, question, evidence, answer}: does the evidence support the answer?"""
+    from assistant.evaluation.cases import Claim
+    from assistant.rows.reading import read_rows
+    from assistant.rows.writing import process_rows
+
+    rows = read_rows(source, Claim)
+    verifier = make_assistant(model="none").verifier
+    with progress_bars() as progress:
+        results = process_rows(
+            source,
+            rows,
+            out,
+            lambda row: verifier.review(row.question, row.evidence, row.answer).to_dict(),
+            f"verify {verifier.prepare()}",
+            progress,
+        )
+    _summarize(out, ["supported" if result["supported"] else "unsupported" for result in results])
+
+
+def grade(source: RowsArgument, out: OutOption) -> None:
+    """Grade each row of {id, question, accepted, answer}: correct, incomplete or wrong."""
+    from assistant.evaluation.cases import Attempt
+    from assistant.evaluation.grader import Grader
+    from assistant.rows.reading import read_rows
+    from assistant.rows.writing import process_rows
+
+    rows = read_rows(source, Attempt)
+    verifier = make_assistant(model="none").verifier
+    grader = Grader(verifier)
+    with progress_bars() as progress:
+        results = process_rows(
+            source,
+            rows,
+            out,
+            lambda row: grader.grade(row.question, row.accepted, row.answer).to_dict(),
+            f"grade {verifier.prepare()}",
+            progress,
+        )
+    _summarize(out, [result["verdict"] for result in results])
 
 
 def _summarize(out: Path, outcomes: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""Holds answers to the accepted responses: cases, the grader, figures and reports."""
