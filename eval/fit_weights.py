@@ -4,7 +4,8 @@
 
 The ranking is a softmax over each question's candidates; the gate is a logistic regression on
 the best of them. The first pair is reported by kind. Cases may be paired with an index that
-lacks their pages: that teaches the gate to refuse on a small corpus.
+lacks their pages: that teaches the gate to refuse on a small corpus. So does `from-corpus`
+as CASES, by its hidden threads.
  Which passages get reranked depends on the
 weights, so run it with --write until they settle.
 """
@@ -23,6 +24,7 @@ from scipy.special import expit, logsumexp, softmax
 
 from assistant import Assistant, Settings
 from assistant.evaluation.cases import Case
+from assistant.evaluation.suite import FROM_CORPUS, CaseSet
 from assistant.retrieval.gate import assess, decide
 from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.retriever import understand
@@ -32,7 +34,7 @@ from assistant.rows.reading import read_rows
 FOLDS = 5
 RANKING_PENALTY = 2e-4
 GATE_PENALTY = 3e-4
-ANSWER_WORTH = 1.4
+ANSWER_WORTH = 2
 """A right answer counts this much against a wrong one; it places the default strictness."""
 Weights = dict[str, float]
 
@@ -60,7 +62,7 @@ def example_of(case: Case, assistant: Assistant, group: str) -> Example:
         places = [candidate.passage, *candidate.copies]
         return any(item.matches(p.file, p.text) for item in case.expect for p in places)
 
-    with assistant.retriever.searching() as search:
+    with assistant.retriever.searching(case.may_see) as search:
         question = understand(case.question, case.turns, search)
         candidates = search.candidates(question)
         ranked = search.rank(question, candidates)
@@ -168,6 +170,15 @@ def report(examples: Sequence[Example], shown: Sequence[str], ablate: bool) -> d
     return result
 
 
+def cases_in(path: Path, assistant: Assistant) -> list[Case]:
+    if str(path) != FROM_CORPUS:
+        return [numbered.row for numbered in read_rows(path, Case)]
+    rows = CaseSet.from_corpus(assistant).rows
+    # A hidden thread with a copy elsewhere is still answerable, and would be labelled wrongly.
+    accepted = [row.row.accepted for row in rows]
+    return [row.row for row in rows if accepted.count(row.row.accepted) <= 2 or not row.row.hide]
+
+
 def main(
     pairs: Annotated[list[Path], typer.Argument(metavar="CASES INDEX ...")],
     write: Annotated[bool, typer.Option(help="Save the weights in the package.")] = False,
@@ -177,7 +188,7 @@ def main(
     examples: list[Example] = []
     for path, index in zip(pairs[::2], pairs[1::2], strict=True):
         assistant = Assistant(Settings.load(index=index, model="none"))
-        for case in (numbered.row for numbered in read_rows(path, Case)):
+        for case in cases_in(path, assistant):
             examples.append(
                 example_of(
                     case, assistant, case.kind if index == pairs[1] else f"{path.stem}@{index.name}"

@@ -19,11 +19,7 @@ _SHOWN_CHARS = 4000
 
 
 def run_case(case: Case, assistant: Assistant, grader: Grader) -> Outcome:
-    retrieval = assistant.retrieve(
-        case.question,
-        case.turns,
-        visible=lambda passage: (passage.file, passage.entry) != case.hide,
-    )
+    retrieval = assistant.retrieve(case.question, case.turns, visible=case.may_see)
     *_, answer = assistant.respond(retrieval, deadline=assistant.settings.batch_deadline)
     assert isinstance(answer, Answer)
     invented = _invented(case, answer, retrieval)

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from assistant.records import Status
+from assistant.records import Passage, Status
 from assistant.rows.reading import Many, QuestionRow, Row, Text
 
 
@@ -48,6 +48,9 @@ class Case(QuestionRow):
         if not self.model_fields_set & {"expect", "accepted", "must", "status"}:
             raise ValueError("it needs `accepted`, `expect`, `must` or `status`")
         return self
+
+    def may_see(self, passage: Passage) -> bool:
+        return (passage.file, passage.entry) != self.hide
 
     @property
     def is_answerable(self) -> bool:

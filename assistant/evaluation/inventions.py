@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 _TECHNICAL = re.compile(
     r"(?<![\w-])--?[A-Za-z][\w-]+|\b[A-Za-z]\w*(?:[_.][A-Za-z]\w+)+|\b\w{3,}(?=\()|\b\d+(?:\.\d+)+"
-    r"|\b(?:sudo|pip3?|conda|apt-get|bazel|docker|git) [a-z][\w-]+",
+    r"|\b(?:pip3?|conda|apt-get|bazel|docker|git) (?:install|uninstall|build|clean|run|pull|clone)\b|\bsudo \w+",
     re.A,
 )
 

@@ -57,15 +57,26 @@ def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> l
         judged.add(is_trusted)
         foreign = coverage.foreign_names
         doubt = Gap("unmentioned_for_product", foreign[0]) if foreign else Gap("unsure")
-        signals = _signals(question, candidate, coverage, search)
+        signals = _signals(question, candidate, coverage, search) | {
+            "lead": _lead(candidate, ranked)
+        }
         assessments.append(Assessment(candidate, None, signals, doubt))
     return assessments
+
+
+def _lead(candidate: Candidate, ranked: Sequence[Candidate]) -> float:
+    """Over the fifth passage: the second is often another right one, and so tells less."""
+    field = ranked[4].score if len(ranked) > 4 else 0
+    return min((candidate.score - field) / 10, 1)
 
 
 def _signals(
     question: Question, candidate: Candidate, coverage: Coverage, search: Search
 ) -> dict[str, float]:
-    error = coverage.error_match
+    error, words = coverage.error_match, candidate.words
+    asked = specific_words(question.subject)
+    # A few words match by chance; many do not, and nor does an identifier.
+    detail = 1 if coverage.has_identifiers else min(len(asked) / _DETAILED, 1)
     return candidate.signals | {
         "bias": 1.0,
         "relevance": search.relevance(question, candidate),
@@ -73,12 +84,9 @@ def _signals(
         * question.quotes_an_error,
         "other_error": (1 - error.share) * question.quotes_an_error,
         "foreign_name": float(bool(coverage.foreign_names)),
-        # Cubed: having every word tells much, and having most of them is what near misses do.
-        "all_words": candidate.words.held**3,
-        # A few words match well by chance; many do not, and nor does an identifier.
-        "detail": 1
-        if coverage.has_identifiers
-        else min(len(specific_words(question.subject)), _DETAILED) / _DETAILED,
+        "detail_held": detail * words.held,
+        "words_held": min(len(words.matched) / _DETAILED, 1),
+        "words_missing": min(len(asked.difference(words.matched)) / (3 * _DETAILED), 1),
     }
 
 

@@ -23,7 +23,7 @@ _NAMED_EXCEPTION = re.compile(
 _STRONG = re.compile(
     r"\berror\b ?(?:[A-Z]{1,3}\d{3,5})?[:(\]]|\b(?:ERROR|FATAL)\b|\b[Ff]atal\b|CMake Error|Check failed"
     r"|undefined (?:reference|symbol)|[Ss]egmentation fault|\b[A-Z]{2,8}-\d{4,}\b|Caused by:"
-    r"|\bError\b|Assertion\b|No such file|cannot open|Could NOT find|what\(\):|^\S{0,30} ?[EF][ /\d]"
+    r"|\bError\b|Assertion\b|No such file|cannot open|Could NOT find|what\(\):|^\S{0,30} ?(?<![A-Za-z])[EF](?:[ /]|\d{4})"
 )
 _WEAK = re.compile(
     r"\b(?:error|fail(?:ed|s|ure)?|cannot|can't|can not|could not|couldn't|unable|invalid"

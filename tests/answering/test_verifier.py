@@ -39,6 +39,11 @@ def verifier(request):
         ("Pass --cache-dir to it.", "Pass --cache to it.", "`--cache` is not in the source"),
         ("Use A_SIZE=1 and B_SIZE=2.", "Use A_SIZE=2 and B_SIZE=1.", "gives `A_SIZE` the value"),
         ("Run `pip install lumen --pre`.", "Run `pip install lumen`.", "not in the source"),
+        (
+            "load_a() needs a frozen graph. Else use load_b().",
+            "load_b() needs a frozen graph.",
+            "of `load_a`",
+        ),
         ("The limit is 100 MB.", "The limit is 100 GB.", "`100` is not in the source"),
         ("Lower pool_size a little.", "Raise pool_size a little.", "says “Raise” where"),
         ("把 pool_size 调小。", "Increase pool_size.", "says “Increase” where"),

@@ -107,7 +107,7 @@ def check_flips(sentence: str, source: Wording) -> str | None:
     for clause in own.clauses:
         if reason := _flipped_negation(clause, source) or _flipped_choice(clause, source):
             return reason
-    return _flipped_order(own.text, source)
+    return _flipped_order(own.text, source) or _swapped_subject(own, source)
 
 
 def _gist(clause: str) -> set[str]:
@@ -174,6 +174,24 @@ def _flipped_choice(clause: str, source: Wording) -> str | None:
             if is_negated(clause) == is_negated(theirs):
                 return f"it says “{said[0][0]}” where the source says “{other[0]}”"
     return None
+
+
+def _swapped_subject(own: Wording, source: Wording) -> str | None:
+    """The source's sentence about one name, told of another of its names."""
+    text = " ".join(own.sentences)
+    names = {item.text for item in literals(text) if item.kind in (Kind.FLAG, Kind.IDENTIFIER)}
+    words = content_words(text) - content_words(" ".join(names))
+    alike = [
+        other for other in source.sentences if len(words) > 2 and words <= content_words(other)
+    ]
+    if not names or not alike or any(name in other for name in names for other in alike):
+        return None
+    theirs = [
+        item.text
+        for item in literals(alike[0])
+        if item.kind is not Kind.NUMBER and item.text not in text
+    ]
+    return f"the source says this of `{theirs[0]}`" if theirs else None
 
 
 def _flipped_order(text: str, source: Wording) -> str | None:

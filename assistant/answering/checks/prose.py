@@ -15,7 +15,7 @@ from assistant.text.tokens import content_words, name_key, share_in
 
 _SAME_WORDS = 0.66
 _HARDLY = 0.03
-_FOLLOWS = 0.1
+_FOLLOWS = 0.25
 _LIKELY = 0.5
 _CERTAIN = 0.9
 _NEW_WORDS = 8
@@ -38,6 +38,8 @@ class Statement:
     def why_unsupported(self) -> str | None:
         if self.is_copied:
             return None
+        if self._repeats_the_question:
+            return "it only repeats the question"
         if step := self.added_step():
             return f"the source has no step like “{step[:80]}”"
         is_translated = language_of(self._text) != language_of(self._source.text)
@@ -116,11 +118,16 @@ class Statement:
             return _CERTAIN
         if self._likeness < _ALIKE or len(self._words - self._source.meanings) > _NEW_WORDS:
             return _LIKELY
-        return 2 * _FOLLOWS if self.is_near_copy else _FOLLOWS
+        return _FOLLOWS
 
     @cached_property
     def _shared(self) -> float:
         return share_in(self._words, self._source.meanings)
+
+    @property
+    def _repeats_the_question(self) -> bool:
+        is_copy = len(self._words) > 2 and name_key(self._text) in self._evidence.question.squeezed
+        return is_copy or (self._text.endswith("?") and not self.is_near_copy)
 
     @property
     def _has_a_new_clause(self) -> bool:
