@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from assistant.text.code import code_lines
+from assistant.text.injections import without_injections
 from assistant.text.language import has_han
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import (
@@ -43,7 +44,7 @@ def readable(text: str, picture: str, noise: str = "") -> str:
     """`picture` stands for an image; lines equal to `noise` are a scraper's leftovers."""
     lines = [
         line
-        for line in _without_html_blocks(text).split("\n")
+        for line in _without_html_blocks(without_injections(text)).split("\n")
         if not noise or line.strip() != noise
     ]
     lines = textwrap.dedent("\n".join(lines)).strip("\n").split("\n")
@@ -85,6 +86,11 @@ def readable(text: str, picture: str, noise: str = "") -> str:
             )
         )
     return re.sub(r"\n{3,}", "\n\n", "\n".join(out)).strip()
+
+
+def has_glued_code(text: str) -> bool:
+    """Whether a scraper has run the lines of a program together."""
+    return any(_GLUED_STATEMENT.search(line) and "`" not in line for line in text.split("\n"))
 
 
 def _without_html_blocks(text: str) -> str:

@@ -9,6 +9,10 @@ _MESSAGES = {
         "**General advice.** This reply is a checklist, not a confirmed fix for this exact error.",
         "**一般性建议。** 这条回答是通用的排查清单，并非针对该错误、经过确认的解决办法。",
     ),
+    "glued": (
+        "The source has lost the line breaks of this code. Restore them before you run it.",
+        "来源中这段代码的换行已经丢失，运行前请先补回。",
+    ),
     "also": ("Also close: “{title}” {marks}", "另可参考：“{title}” {marks}"),
     "goes_on": (
         "The section goes on in {file}, line {line}.",
@@ -69,7 +73,7 @@ def say(key: str, language: str, **values: object) -> str:
 
 def without_own_words(answer: str) -> str:
     """An answer's text without the lines that introduce its sources and their questions."""
-    frames = ("accepted", "documented", "general", "also", "goes_on", "error_taken")
+    frames = ("accepted", "documented", "general", "also", "goes_on", "glued", "error_taken")
     patterns = [
         ".*".join(map(re.escape, re.split(r"\{\w+\}", message)))
         for key in frames

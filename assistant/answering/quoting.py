@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from assistant.answering.formatting import as_code, as_text, readable
+from assistant.answering.formatting import as_code, as_text, has_glued_code, readable
 from assistant.answering.messages import say
 from assistant.records import Answer, Citation, Mode, Passage, Status, Trust
 from assistant.retrieval.retriever import Retrieval
@@ -60,7 +60,7 @@ def whole_fix(retrieval: Retrieval) -> list[Passage]:
     best = retrieval.decision.chosen[0].passage
     parts = [passage for passage in retrieval.entry if passage.trust is best.trust]
     if best not in parts or not (best.trust is Trust.ACCEPTED or best.question):
-        return [best]
+        return [best, *retrieval.subsections][:MAX_CITATIONS]
     start = max(0, min(parts.index(best), len(parts) - MAX_CITATIONS))
     return parts[start : start + MAX_CITATIONS]
 
@@ -94,12 +94,13 @@ def _quote(parts: Sequence[Passage], marks: str, language: str) -> list[str]:
     first = parts[0]
     is_bare_heading = first.trust is Trust.DOCUMENTED and first.trail and len(first.title) < 16
     title = f"{first.trail[-1]} › {first.title}" if is_bare_heading else first.title
-    body = "\n\n".join(part.body for part in parts)
+    body = "\n\n".join(part.body if part.entry == first.entry else part.text for part in parts)
     noise = first.trail[0] if first.trail and len(first.trail[0]) > 20 else ""
     return [
         say(first.trust.value, language, title=as_text(title), marks=marks),
         *_numbered_questions(first),
         readable(body, say("picture", language), noise),
+        *([say("glued", language)] if has_glued_code(body) else []),
     ]
 
 

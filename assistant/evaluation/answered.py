@@ -84,7 +84,9 @@ def _faults(case: Case, answer: Answer, grader: Grader) -> list[str]:
         # What another trusted source adds is no invention.
         context = "\n\n".join(citation.quote for citation in answer.citations)
         grade = grader.grade(case.question, case.accepted, without_own_words(answer.text), context)
-        if grade.verdict is not Verdict.CORRECT:
+        if grade.verdict is not Verdict.CORRECT and case.hide:
+            faults.append("with its thread hidden, it serves another page that lacks the fix")
+        elif grade.verdict is not Verdict.CORRECT:
             faults += [f"graded {grade.verdict.value}: {reason}" for reason in grade.reasons]
     return faults
 
@@ -104,6 +106,8 @@ def _scores(case: Case, answer: Answer, faults: list[str]) -> dict[str, list[flo
     scores["seconds"] = [answer.seconds["total"]]
     if is_answered:
         scores["written"] = [answer.mode is Mode.WRITTEN]
+    if case.hide:
+        scores["miscited"] = [is_answered and bool(faults)]
     if not case.is_answerable:
         return scores | {"right_refusals": [not is_answered]}
     scores |= {"correct": [not faults], "wrong_refusals": [not is_answered]}

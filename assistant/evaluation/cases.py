@@ -33,6 +33,8 @@ class Expected(BaseModel):
 
 
 class Case(QuestionRow):
+    also_needs = ("and accepted or expect",)
+
     kind: str = "question"
     lang: str = ""
     expect: Many[Expected] = ()

@@ -63,16 +63,17 @@ class Grader:
         return Grade(Verdict.CORRECT, ("it has the key facts, contradicts none and adds no step",))
 
     def _fault(self, claim: str, evidence: Evidence) -> str | None:
+        if claim in evidence.source.sentences:
+            return None
         if is_block(claim) or is_bare_code(claim):
             return check_block(claim, evidence.source)
         claim = without_list_mark(claim)
         statement = Statement(claim, evidence, self._meaning)
         reason = check_literals(claim, evidence, names=statement.is_near_copy)
-        if reason or statement.is_copied:
+        if reason := reason or self._verifier.conflict(claim, evidence):
             return reason
-        step = statement.added_step()
-        added = f"it adds the step “{step}”" if step else None
-        return self._verifier.conflict(claim, evidence) or added
+        step = None if statement.is_copied else statement.added_step()
+        return f"it adds the step “{step}”" if step else None
 
     def _missing(self, answer: Wording, evidence: Evidence) -> Iterator[str]:
         source = evidence.source

@@ -59,7 +59,10 @@ class CaseSet:
     def narrowed(self, kinds: Collection[str], limit: int | None) -> "CaseSet":
         rows = [n for n in self.rows if not kinds or getattr(n.row, "kind", "") in kinds]
         if not rows:
-            raise InputError(f"{self.source} has no case of that kind. Leave out --kind.")
+            known = sorted({getattr(n.row, "kind", "none") for n in self.rows})
+            raise InputError(
+                f"{self.source} has no case of that kind. Its kinds: {', '.join(known)}."
+            )
         if limit and limit < len(rows):
             rows = sorted(random.Random(0).sample(rows, limit), key=lambda row: row.line)
         return CaseSet(self.name, self.source, rows)

@@ -38,7 +38,7 @@ class Glossary:
         self.products += products
         for group in terms:
             # "not found" without its "not" would mean the opposite.
-            phrases = [phrase_of(name) for name in group if not name.startswith(("not ", "out of"))]
+            phrases = [phrase_of(name) for name in group if not name.startswith("not ")]
             for phrase in filter(None, phrases):
                 self._synonyms[phrase] += [other for other in phrases if other and other != phrase]
 

@@ -14,6 +14,7 @@ from assistant.text.secrets import mask_secrets
 
 MAX_QUESTION_BYTES = 1024 * 1024
 TOO_LONG = "The question is over 1 MB. Send the last few hundred lines of the log."
+_WHAT_IS = re.compile(r"^what(?: is|'s) [\w -]{1,30}\??$|^什么是|是(?:什么|啥)[?？]?$", re.I)
 _PROSE_CHARS = 600
 _ERRORS_TRIED = 6
 
@@ -63,7 +64,8 @@ class Question:
         text = self.topic
         for name in sorted(self.names, key=len, reverse=True):
             text = re.sub(rf"(?<![A-Za-z_./]){re.escape(name)}(?![A-Za-z_]|\.[A-Za-z_])", " ", text)
-        return " ".join(text.split())
+        asks_what_it_is = self.names and _WHAT_IS.search(self.prose) and not specific_words(text)
+        return self.topic if asks_what_it_is else " ".join(text.split())
 
     @property
     def is_vague(self) -> bool:

@@ -29,6 +29,8 @@ class Retrieval:
     """The whole thread or section of the passage chosen first."""
     left_out: tuple[Passage, ...]
     """The untrusted replies of that thread and of its copies."""
+    subsections: tuple[Passage, ...]
+    """What follows, if the chosen passage only leads in to its subsections."""
     assessments: tuple[Assessment, ...]
     """What the gate saw; another strictness can be tried on it."""
     seconds: float
@@ -72,6 +74,8 @@ class Retriever:
                 passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
             ]
             entries = [search.snapshot.entry_of(passage) for passage in places]
+            leads_in = bool(places) and places[0].body.rstrip().endswith((":", "："))
+            subsections = search.snapshot.subsections_of(places[0]) if leads_in else []
         return Retrieval(
             question=question,
             hits=tuple(candidate.as_hit() for candidate in ranked),
@@ -80,6 +84,7 @@ class Retriever:
             left_out=tuple(
                 reply for entry in entries for reply in entry if not reply.trust.is_evidence
             ),
+            subsections=tuple(subsections),
             assessments=tuple(assessments),
             seconds=time.perf_counter() - started,
         )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
@@ -46,11 +46,16 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 class Row(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore")
 
+    also_needs: ClassVar[tuple[str, ...]] = ()
+
     id: str | int | float
 
 
 class Message(BaseModel):
-    role: Literal["user", "assistant", "system"]
+    role: Annotated[
+        Literal["user", "assistant", "system"],
+        BeforeValidator(lambda role: str(role).strip().lower()),
+    ]
     content: str
 
 
@@ -110,7 +115,8 @@ def _required(kind: type[Row]) -> list[str]:
 
 
 def _shape(kind: type[Row]) -> str:
-    return f"Give JSON Lines or CSV with the fields id, {', '.join(_required(kind))}."
+    fields = ", ".join([*_required(kind), *kind.also_needs])
+    return f"Give JSON Lines or CSV with the fields id, {fields}."
 
 
 def _records(path: Path, kind: type[Row]) -> Iterator[tuple[int, Any]]:

@@ -30,6 +30,8 @@ def process_rows(
 
     Earlier results count only if they came from the same rows and the same `setup`.
     """
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give --out a file name, such as answers.jsonl.")
     if out.exists() and source.exists() and out.samefile(source):
         raise InputError(f"--out would overwrite the input {source}. Name another file.")
     is_csv = out.suffix.lower() == ".csv"

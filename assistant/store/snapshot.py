@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -187,6 +188,12 @@ class Snapshot:
         return self._passages(
             "WHERE f.name = ? AND entry = ? ORDER BY p.id", passage.file, passage.entry
         )
+
+    def subsections_of(self, passage: Passage) -> list[Passage]:
+        following = self._passages(
+            "WHERE f.name = ? AND entry > ? ORDER BY p.id LIMIT 5", passage.file, passage.entry
+        )
+        return list(takewhile(lambda other: passage.title in other.trail, following))
 
     def same_text_as(self, passage: Passage) -> list[Passage]:
         return self._passages(

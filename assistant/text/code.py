@@ -53,6 +53,8 @@ def is_code(line: str) -> bool:
     if is_command(bare):
         return True
     is_statement = bare.startswith(("if ", "for ", "with ", "while ", "from ")) or bare[-1] in ";{"
+    if re.fullmatch(r"[A-Z][a-z]+ .{1,300}[^.]\.", bare):
+        return False  # A sentence, such as "Set pool=8."
     reads_as_prose = len(ENGLISH_GLUE.findall(bare)) >= (3 if is_statement else 1)
     return not reads_as_prose and _PROGRAM_TEXT.search(bare[:1000]) is not None
 

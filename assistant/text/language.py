@@ -28,8 +28,8 @@ def han_count(text: str) -> int:
 
 
 def printable(text: str) -> str:
-    """Unix line ends, and no terminal escapes or characters that UTF-8 cannot hold."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    """Unix line ends, plain spaces, and no terminal escapes or characters that UTF-8 cannot hold."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return _CONTROL.sub("", text).encode("utf-8", "replace").decode("utf-8")
 
 

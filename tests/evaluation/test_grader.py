@@ -30,6 +30,13 @@ def test_the_verdict_and_its_reason(embedder, answer, verdict, reason):
     assert grade.verdict == verdict and reason in grade.reasons[0]
 
 
+def test_a_copy_without_its_negation_is_wrong(embedder):
+    grade = Grader(Verifier(embedder)).grade(
+        "", "Do not delete the cache folder.", "Delete the cache folder."
+    )
+    assert grade.verdict == "wrong"
+
+
 def test_grade_and_verify_write_a_row_for_each_and_say_the_same_twice():
     answers = [f"{ACCEPTED} [1]", "Set pool_size=9."]
     rows = [

@@ -69,6 +69,40 @@ def test_the_asker_comes_back(follow_up, trusts):
     assert "".join(passage.trust.value[0] for passage in read(page)) == trusts
 
 
+@pytest.mark.parametrize(
+    "follow_up",
+    [
+        "已解决，是我自己路径写错了。",
+        "Thanks, but downgrading the driver is what fixed it.",
+        "Unfortunately it worked only once, and now it hangs again.",
+        "It worked before the upgrade.",
+    ],
+)
+def test_praise_for_something_else_accepts_no_reply(follow_up):
+    assert FALSE not in trusted(thread("bob wrote:", FALSE, "kim (OP) wrote:", follow_up))
+    assert trusted(thread("bob wrote:", TRUE, "kim (OP) wrote:", "That worked, thanks!")) == [TRUE]
+
+
+def test_the_askers_thanks_by_mail_accept_the_reply_that_they_quote():
+    mails = [
+        ("kim", "", "It hangs."),
+        ("ada", "Re: ", TRUE),
+        ("bob", "Re: ", FALSE),
+        ("kim", "[SOLVED] Re: ", f"> {TRUE}\n\nThat worked, thanks."),
+    ]
+    assert trusted(
+        "\n\n".join(f"From: {who}\nSubject: {tag}{ASKED}\n\n{text}" for who, tag, text in mails)
+    ) == [TRUE]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["### user3 · 2024-03-03 · edited", "### 路人 · 求采纳", "### A passer-by, from Beijing"],
+)
+def test_a_header_of_unknown_words_still_ends_the_accepted_reply(header):
+    assert trusted(thread("### user2 · 2024-03-02 · Accepted", TRUE, header, FALSE)) == [TRUE]
+
+
 def html(body):
     return f"<!doctype html><html><body><h1>{ASKED}</h1><div class='question'>It hangs.</div>{body}</body></html>"
 

@@ -57,6 +57,12 @@ def test_a_message_with_a_placeholder_covers_any_name(make):
     )
 
 
+def test_a_lead_in_is_quoted_with_its_subsections(make):
+    page = "# Guide\n\n## Quantize a model\n\nTo quantize a model, do this:\n\n### First\n\nRun `q8`.\n\n## Other\n\nNo."
+    text = make({"a.md": page}).ask("How do I quantize a model?").text
+    assert "`q8`" in text and "No." not in text
+
+
 def test_strictness_trades_answers_for_refusals(starter):
     asked = "eigen 头文件找不到咋整"
     confidence = starter().ask(asked).confidence

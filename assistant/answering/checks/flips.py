@@ -1,9 +1,10 @@
 """A sentence can use all of its source's words and still say the opposite."""
 
 import re
-from itertools import combinations
 
+from assistant.answering.checks.order import check_order
 from assistant.answering.checks.wording import Wording
+from assistant.text.language import has_han
 from assistant.text.literals import Kind, literals
 from assistant.text.markup import INLINE_CODE
 from assistant.text.sentences import clauses
@@ -45,6 +46,7 @@ _ALTERNATIVES = [
             ("加上|添加|加入|保留", r"add(?:s|ing)?|append|keep"),
             ("去掉|删除|删掉|移除", r"remov\w+|delet\w+|drop|omit"),
         ],
+        [("更新的|较新|新于", "newer"), ("更旧|较旧|旧于|更老", "older")],
         [("安装", "install"), ("卸载", "uninstall")],
         [("之前|前面|以前", "before|in front of"), ("之后|后面", "after|behind")],
         [
@@ -88,11 +90,21 @@ _NEGATION = re.compile(
     r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
     re.I | re.A,
 )
-_SEQUENCE = re.compile(r"再|然后|接着|\b(?:then|before|followed by)\b", re.I)
-_REPLACEMENT = re.compile(
-    r"[改换][为成到]|替换|而不是|\b(?:replace|rename|instead of|rather than|change)\b", re.I
+_YES = re.compile(r"(?:yes|sure|是的|可以的?|支持的?|有的)[.。!]?", re.I)
+_HARMFUL = re.compile(
+    r"`? ?(?:\(\))?`? ?(?:(?:will|would|may|can) )?(?:(?:break|crash|corrupt|destroy|fail)(?:e?s)?\b"
+    r"|does(?: not|n't) (?:work|help)"
+    r"|is (?:deprecated|broken|wrong|unsafe|dangerous|useless)|会导致|会[崩报破损]|不行|没用|无效|已[废弃])",
+    re.I,
 )
-_REVERSES = re.compile(r"\b(?:after|once)\b|之?前[，,先]", re.I)
+_FORBIDS = re.compile(
+    r"(?:\b(?:do not|don't|never|avoid|instead of)|不要|不能|别|禁止|避免) ?"
+    r"(?:(?:us|runn?|pass|sett?|call|add)(?:e|ing)? |使?用|执行|运行|加)? ?`?$",
+    re.I,
+)
+_URGES = re.compile(
+    r"(?:\b(?:use|run|pass|set|call|add|try|enable)|使?用|执行|运行|加上?|设置|调用) ?`?$", re.I
+)
 _MODALS = content_words("先 得 必须 务必 must need first")
 _IMPLIED_NEGATION = re.compile(r"缺|\b(?:missing|lack\w*|absent|fail\w*)\b", re.I)
 _SAME_STATEMENT = 0.65
@@ -104,10 +116,12 @@ def is_negated(clause: str) -> bool:
 
 def check_flips(sentence: str, source: Wording) -> str | None:
     own = Wording(sentence)
+    if _YES.fullmatch(own.text) and source.clauses and is_negated(source.clauses[0]):
+        return f"it says yes where the source says “{source.clauses[0][:80]}”"
     for clause in own.clauses:
         if reason := _flipped_negation(clause, source) or _flipped_choice(clause, source):
             return reason
-    return _flipped_order(own.text, source) or _swapped_subject(own, source)
+    return _warned_against(own.text, source) or check_order(sentence, source)
 
 
 def _gist(clause: str) -> set[str]:
@@ -117,7 +131,15 @@ def _gist(clause: str) -> set[str]:
 def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
     """The source's clauses that are most like this one, if any is like enough."""
     words = _gist(clause)
-    shares = [(share_in(words, _gist(other)), other) for other in source.clauses] if words else []
+
+    def translated(other: str) -> set[str]:
+        return Wording(other).meanings if has_han(other) != has_han(clause) else set()
+
+    shares = (
+        [(share_in(words, _gist(other) | translated(other)), other) for other in source.clauses]
+        if words
+        else []
+    )
     best = max((share for share, _ in shares), default=0)
     return [other for share, other in shares if share == best] if best >= least else []
 
@@ -144,7 +166,7 @@ def _denies(clause: str, other: str) -> bool:
     if re.search(r"[低高大小少多早晚]于|\b(?:than|below|above)\b", clause):
         return False  # "Not below" is "at least".
     governed = keywords(clause[negation.end() :])[:2] or keywords(clause)[-1:]
-    return any(word in keywords(other) for word in governed) and "为什么" not in clause
+    return any(word in Wording(other).meanings for word in governed) and "为什么" not in clause
 
 
 def _flipped_choice(clause: str, source: Wording) -> str | None:
@@ -176,47 +198,17 @@ def _flipped_choice(clause: str, source: Wording) -> str | None:
     return None
 
 
-def _swapped_subject(own: Wording, source: Wording) -> str | None:
-    """The source's sentence about one name, told of another of its names."""
-    text = " ".join(own.sentences)
-    names = {item.text for item in literals(text) if item.kind in (Kind.FLAG, Kind.IDENTIFIER)}
-    words = content_words(text) - content_words(" ".join(names))
-    alike = [
-        other for other in source.sentences if len(words) > 2 and words <= content_words(other)
-    ]
-    if not names or not alike or any(name in other for name in names for other in alike):
-        return None
-    theirs = [
-        item.text
-        for item in literals(alike[0])
-        if item.kind is not Kind.NUMBER and item.text not in text
-    ]
-    return f"the source says this of `{theirs[0]}`" if theirs else None
-
-
-def _flipped_order(text: str, source: Wording) -> str | None:
-    """Two steps in the other order, or a replacement made the other way round."""
-    names = list(
-        dict.fromkeys(literal.text for literal in literals(text) if literal.kind is not Kind.CODE)
-    )
-    for first, second in combinations(names[:8], 2):
-        for other in source.sentences:
-            at = [_position(name, other) for name in (first, second)]
-            if (
-                min(at) < 0
-                or at[0] <= at[1]
-                or bool(_REVERSES.search(text)) != bool(_REVERSES.search(other))
-            ):
-                continue
-            between = text[_position(first, text) : _position(second, text)], other[at[1] : at[0]]
-            if all(_SEQUENCE.search(part) for part in between):
-                return f"the source has `{second}` before `{first}`"
-            cues = [_REPLACEMENT.search(whole) for whole in (text, other)]
-            if cues[0] and cues[1] and cues[0][0].lower() == cues[1][0].lower():
-                return f"the source has `{first}` and `{second}` the other way round"
+def _warned_against(text: str, source: Wording) -> str | None:
+    """A literal stands in the source, but only as the thing not to do."""
+    for item in literals(text):
+        before = re.split(r"[,;。]", text[: item.start])[-1]
+        if not _URGES.search(before) or is_negated(before):
+            continue
+        places = list(re.finditer(rf"(?<![\w-]){re.escape(item.text)}(?![\w-])", source.text, re.A))
+        if places and all(
+            _HARMFUL.match(source.text, m.end())
+            or _FORBIDS.search(source.text[max(m.start() - 30, 0) : m.start()])
+            for m in places
+        ):
+            return f"the source warns against `{item.text}`"
     return None
-
-
-def _position(name: str, text: str) -> int:
-    found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w])", text, re.A)
-    return found.start() if found else -1

@@ -67,11 +67,34 @@ class Statement:
     def is_copied(self) -> bool:
         own = name_key(self._text)
         is_whole = any(own == name_key(sentence) for sentence in self._source.sentences)
-        return is_whole or (len(self._words) > 1 and own in self._source.squeezed)
+        parts = [name_key(_JOINT.sub("", clause)) for clause in self._own.clauses]
+        is_rearranged = len(parts) > 1 and all(
+            len(part) > 3 and part in self._source.squeezed for part in parts
+        )
+        return is_whole or is_rearranged or (len(self._words) > 1 and own in self._source.squeezed)
 
     def is_contradicted(self) -> bool:
         """Believed only of a near copy: the model often takes a free paraphrase for a denial."""
-        return self.is_near_copy and self._inference.contradicts >= _CERTAIN
+        if not self.is_near_copy:
+            return False
+        if (original := self._edited_sentence) and self._is_an_order and self._meaning.can_infer:
+            if self._meaning.infer(original, self._text).entails < _LIKELY:
+                return True
+        return self._inference.contradicts >= _CERTAIN
+
+    @property
+    def _edited_sentence(self) -> str | None:
+        """The source's sentence that this one is, but for one word put in another's place."""
+        if len(self._words - self._source.meanings) != 1:
+            return None
+        edited = (
+            other
+            for other in self._excerpt
+            if len(content_words(other) - self._words)
+            == len(self._words - content_words(other))
+            == 1
+        )
+        return next(edited, None)
 
     def added_step(self) -> str | None:
         """A part of the sentence that tells the reader to do what the source never mentions."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from assistant.records import Passage
 from assistant.retrieval.glossary import shipped_glossary
+from assistant.text.injections import without_injections
 from assistant.text.language import HAN, printable
 from assistant.text.literals import (
     VERSION,
@@ -126,7 +127,11 @@ class Evidence:
     def of(cls, passage: Passage, question: str) -> "Evidence":
         questions = (text[-_QUESTION_CHARS:] for text in (passage.question, question))
         asked = "\n".join([*passage.trail, passage.title, *questions])
-        return cls(Wording(passage.body), Wording(asked), one_line(passage.title, _TOPIC_CHARS))
+        return cls(
+            Wording(without_injections(passage.body)),
+            Wording(asked),
+            one_line(passage.title, _TOPIC_CHARS),
+        )
 
     @classmethod
     def from_text(cls, source: str, question: str) -> "Evidence":
@@ -134,7 +139,11 @@ class Evidence:
             mask_secrets(printable(text)) for text in (source, question[-_QUESTION_CHARS:])
         )
         unnumbered = re.sub(r"(?m)^\[\d{1,2}\] ", "", source)
-        return cls(Wording(unnumbered), Wording(question), one_line(question, _TOPIC_CHARS))
+        return cls(
+            Wording(without_injections(unnumbered)),
+            Wording(question),
+            one_line(question, _TOPIC_CHARS),
+        )
 
 
 def _forms(atom: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Shows an answer at a terminal, or as plain Markdown in a pipe."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from rich.console import Console, Group
@@ -10,6 +11,7 @@ from rich.spinner import Spinner
 
 from assistant.answering.messages import say
 from assistant.records import Answer, Checked, Event, Mode, Preview, Status
+from assistant.text.markup import FENCE, fenced_lines
 
 
 def show_events(events: Iterator[Event], out: Console) -> Answer:
@@ -46,9 +48,21 @@ def _markdown(text: str) -> Markdown:
     return rendered
 
 
+def _print_markdown(text: str, out: Console) -> None:
+    """Code is left for the terminal to wrap, so that a long command can be copied whole."""
+    lines = text.split("\n")
+    runs = groupby(zip(lines, fenced_lines(lines), strict=True), key=lambda pair: pair[1])
+    for is_code, run in runs:
+        block = [line for line, _ in run if not (is_code and FENCE.match(line))]
+        if is_code:
+            out.print("", *block, "", sep="\n", style="cyan", soft_wrap=True)
+        elif any(block):
+            out.print(_markdown("\n".join(block)))
+
+
 def _show(answer: Answer, out: Console) -> None:
     if out.is_terminal:
-        out.print(_markdown(answer.text))
+        _print_markdown(answer.text, out)
     else:
         print(answer.text)
     lines = ["", say("sources", answer.language)] if answer.citations else []

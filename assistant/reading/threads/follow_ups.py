@@ -20,7 +20,7 @@ _FAILED = re.compile(
     r"|报错|失败|找不到|查无|白搭|白费|瞎|编的|胡|错的|更[慢糟差]|崩|压根|根本|忽略|error|exception"
     r"|n't\b|\b(?:not|no|never|nothing|none|neither|nor|cannot|still|fail\w*|ignor\w+|useless|wrong"
     r"|unknown|unrecogni\w+|invalid|crash\w*|worse|broke\w*|made up|bogus|reject\w*|throws?|threw"
-    r"|raises?|same (?:result|problem|issue))\b"
+    r"|raises?|only once|(?:hangs?|back) again|same (?:result|problem|issue))\b"
 )
 _WORKED = re.compile(
     r"管用|有效|有用|好使|可行|奏效|生效|靠谱|正解|解决|搞定|成功|正常|好了|可以了|行了|通了|过了|对的|说得对|对了"
@@ -49,6 +49,12 @@ _KINDS_OF_FIX = (
         re.compile(r"升[级到]|降级|回退|==\d|(?i:upgrad|downgrad)"),
     ),
 )
+# Praise that names no reply may be about something else altogether.
+_ANOTHER_CAUSE = re.compile(
+    r"自己|但|不过|其实|原来|[之以]前|只有?一次"
+    r"|\b(?:but|however|actually|instead|unfortunately|before|used to|once|my own|myself)\b"
+)
+_QUOTED_LINE = re.compile(r"^>+ ?(.*)$", re.M)
 _OWN_FIX = re.compile(
     r"自己(?:解决|搞定|找到|查到|发现)|(?:最后|后来|最终)我?(?:发现|是|通过|把|改)|找到原因|原来是"
     r"|\b(?:myself|my own|figured it out|turn(?:s|ed) out|in the end i|i ended up|found the (?:cause|fix))\b"
@@ -89,7 +95,7 @@ class _Statement:
 
 def verdicts(follow_up: str, question: str, replies: Sequence[Post]) -> dict[int, bool]:
     """By position in `replies`: True for one that worked, False for one that did not."""
-    text = normalize(follow_up).lower()
+    text = normalize(_QUOTED_LINE.sub("", follow_up)).lower()
     said = [
         statement
         for sentence in sentences(text)
@@ -118,6 +124,13 @@ def verdicts(follow_up: str, question: str, replies: Sequence[Post]) -> dict[int
     unplaced = {s.worked for s in said if not s.replies} - {None}
     left = set(range(len(replies))) - found.keys()
     followed = {n for s in said if s.by_name for n in s.replies} - found.keys()
+    quoted = " ".join(" ".join(_QUOTED_LINE.findall(follow_up)).split())
+    if quoted and (
+        holders := {n for n in left if " ".join(replies[n].excerpt.text.split())[:40] in quoted}
+    ):
+        left = holders
+    if _ANOTHER_CAUSE.search(text) and not found:
+        unplaced.discard(True)
     if len(left) == 1 and len(unplaced) == 1:
         found[left.pop()] = True in unplaced
     elif len(followed) == 1 and found and _FOLLOWED.search(text) and False not in unplaced:

@@ -7,7 +7,7 @@ from assistant.reading.boilerplate import date_in
 from assistant.text.markup import plain
 
 _NOT_ACCEPTED = re.compile(
-    r"(?:未|没有?|不|待|尚未)被?采纳|非最佳(?:答案|回答)|其[他它](?:回答|答案)|采纳为?(?:此|该)?答案[?？]"
+    r"(?:未|没有?|不|待|尚未|[求望请])被?采纳|非最佳(?:答案|回答)|其[他它](?:回答|答案)|采纳为?(?:此|该)?答案[?？]"
     r"|(?i:\b(?:not (?:yet )?(?:accepted|a solution|the solution)(?: answer)?|unaccepted|unconfirmed"
     r"|other (?:answers|replies)|mark as (?:answer|solution)|accept as solution)\b)"
 )
@@ -89,6 +89,8 @@ class Header:
     rejected: bool = False
     maintainer: bool = False
     asker: bool = False
+    solved: bool = False
+    """Its subject says so: a reply with the fix, or the asker's thanks for one."""
     replies: bool = False
     """It says "Reply 1" or the like, so it cannot head the question."""
     marked: bool = False
@@ -129,7 +131,9 @@ def parse_header(line: str) -> Header | None:
         # Short fields between dots or bars are a byline, even if some are of an unknown kind.
         fields = re.split(r" [·•|] ", rest)
         if not (
-            (marked or found[_FLOOR]) and len(fields) > 1 and max(map(len, fields)) <= _FIELD_CHARS
+            (marked or found[_FLOOR] or found[_WHEN])
+            and len(fields) > 1
+            and max(map(len, fields)) <= _FIELD_CHARS
         ):
             return None
         name = next(filter(None, (_SEPARATORS.sub(" ", field).strip() for field in fields)), "")
@@ -168,10 +172,8 @@ def parse_mail_field(line: str) -> tuple[Header, str] | None:
         ), ""
     if field[1] in ("Subject", "主题"):
         tags = " ".join(re.findall(r"[\[【][^\[\]【】]{1,20}[\]】]", field[2]))
-        accepted = bool(
-            _ACCEPTED.search(_NOT_ACCEPTED.sub("", tags)) or _SOLVED_REPLY.match(field[2])
-        )
-        return Header(accepted=accepted), field[2]
+        accepted = bool(_ACCEPTED.search(_NOT_ACCEPTED.sub("", tags)))
+        return Header(accepted=accepted, solved=bool(_SOLVED_REPLY.match(field[2]))), field[2]
     return Header(date=date_in(line)), ""
 
 

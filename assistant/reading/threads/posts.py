@@ -48,6 +48,13 @@ def split_posts(page_lines: list[str]) -> tuple[str, list[Post]]:
             title = subject or title_of(lines[number])
             current.body_start = number + 1
             continue
+        if (
+            header is None
+            and not is_empty
+            and len(openings) > 1
+            and _level(lines[number]) == _level(lines[current.start]) > 0
+        ):
+            header = Header()  # Whatever it says, a heading like the post's own starts another.
         if header is None:
             if is_chrome(lines[number]):
                 lines[number] = ""
@@ -63,6 +70,10 @@ def split_posts(page_lines: list[str]) -> tuple[str, list[Post]]:
     ends = [opening.start for opening in openings[1:]] + [len(lines)]
     posts = [_post(lines, opening, end) for opening, end in zip(openings, ends, strict=True)]
     return title, posts if len(posts) > 1 else []
+
+
+def _level(line: str) -> int:
+    return len(heading[1]) if (heading := re.match(r"(#{2,6}) ", line)) else 0
 
 
 def _header_at(lines: list[str], number: int) -> tuple[Header | None, str]:

@@ -39,7 +39,7 @@ def thread_of(title: str, posts: Sequence[Post]) -> Thread:
 
 def _trust(post: Post, worked: bool | None) -> Trust:
     header = post.header
-    if header.accepted:
+    if header.accepted or header.solved:
         return Trust.ACCEPTED
     if header.rejected or worked is False:
         return Trust.REJECTED
