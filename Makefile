@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: install
 	$(BIN)/assistant index
 	$(BIN)/assistant ask "BladeDISC 编译完以后怎么看子图？netron 打不开 pb"
+	$(BIN)/assistant serve
 
 test: lint
+	$(BIN)/python scripts/browser.py
 	$(BIN)/pytest
 
 lint: install

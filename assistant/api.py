@@ -1,5 +1,6 @@
 """The one object that programs and every front end use."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,17 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.answering.quoting import answer_without_model
 from assistant.answering.verifier import Verifier
-from assistant.errors import InputError
+from assistant.errors import InputError, TooLargeError
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
+from assistant.models.ocr import is_image, read_image
 from assistant.models.runner import ChatRunner
+from assistant.reading.decoding import decode
+from assistant.reading.entries import Unreadable
 from assistant.records import Answer, Event, Hit, Passage, Preview, Status, Turn
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.question import clean_question
 from assistant.retrieval.retriever import Retrieval, Retriever
+from assistant.retrieval.slips import mend_slips
 from assistant.settings import Settings, Source
 from assistant.store.indexer import IndexReport, Progress, remembered_sources, update_index
 from assistant.store.snapshot import Contents, Store, Visible
+from assistant.store.sources import MAX_FILE_BYTES
+from assistant.team.ledger import Ledger
+from assistant.text.secrets import mask_secrets
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -27,6 +35,8 @@ if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
     from assistant.answering.writing import Writer
+
+_ATTACHED_CHARS = 200_000
 
 
 class Assistant:
@@ -58,6 +68,7 @@ class Assistant:
         self.retriever = Retriever(
             self.store, self.embedder, self.reranker, glossary, settings.strictness
         )
+        self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
         self.runner: ChatRunner | None = None
         if chat_model is not None:
             self.runner = ChatRunner(lambda: chat_model)
@@ -81,11 +92,21 @@ class Assistant:
             for path in resolved
         ]
         sources = named or remembered_sources(folder)
+        remember = bool(sources) and {source.path for source in sources} != listed.keys()
+        sources = [*(sources or listed.values())]
+        team = self.settings.team_corpus.resolve()
+        if (
+            not named
+            and team.is_dir()
+            and not any(team.is_relative_to(s.path.resolve()) for s in sources)
+        ):
+            sources.append(Source(path=team))
         return update_index(
             folder,
-            sources or list(listed.values()),
+            sources,
             self.embedder,
-            remember=bool(sources) and {source.path for source in sources} != listed.keys(),
+            remember=remember,
+            decisions=self.ledger.decisions(),
             rebuild=rebuild,
             progress=progress or (lambda stage, done, total: None),
         )
@@ -103,6 +124,24 @@ class Assistant:
         """Differs whenever the same question might get another answer."""
         with self.store.snapshot() as snapshot:
             return f"{snapshot.generation} {self.settings.model_dump_json()}"
+
+    def read_attachment(self, name: str, data: bytes) -> str:
+        """The text of a screenshot or a log file, secrets masked, to be sent with a question."""
+        if len(data) > MAX_FILE_BYTES:
+            raise TooLargeError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Send a part of it.")
+        if is_image(data):
+            text = mask_secrets(read_image(name, data))
+            with self.store.snapshot() as snapshot:
+                text = mend_slips(text, snapshot.knows)
+        else:
+            try:
+                # A long log is read from its end, where the error is.
+                text = mask_secrets(decode(data)[-_ATTACHED_CHARS:])
+            except Unreadable as reason:
+                raise InputError(f"{name} is {reason}, or attach a PNG or JPEG picture.") from None
+        if not text.strip():
+            raise InputError(f"No text was found in {name}. Paste the error as text.")
+        return text.strip()
 
     def search(self, question: str, history: Sequence[Turn] = ()) -> tuple[Hit, ...]:
         """The ten best passages, of any trust and whether or not they answer the question."""
@@ -132,15 +171,30 @@ class Assistant:
         """
         yield from self.respond(self.retrieve(question, history), deadline=deadline)
 
-    def respond(self, retrieval: Retrieval, *, deadline: float | None = None) -> Iterator[Event]:
-        """The second half of `stream`, for a caller who has called `retrieve`."""
+    def respond(
+        self,
+        retrieval: Retrieval,
+        *,
+        deadline: float | None = None,
+        cancel: threading.Event | None = None,
+        write: bool = True,
+    ) -> Iterator[Event]:
+        """The second half of `stream`, for a caller who has called `retrieve`.
+
+        Without `write`, or once another thread sets `cancel`, the quote is the answer.
+        """
         started = time.perf_counter()
         answer = answer_without_model(retrieval)
         seconds = {"retrieval": retrieval.seconds}
-        if answer.status is Status.ANSWERED and self.runner and not self.runner.has_failed:
+        if (
+            write
+            and answer.status is Status.ANSWERED
+            and self.runner
+            and not self.runner.has_failed
+        ):
             yield Preview(replace(answer, seconds=dict(seconds)))
             allowed = self.settings.deadline if deadline is None else deadline
-            answer = yield from self._writer.write(retrieval, answer, allowed)
+            answer = yield from self._writer.write(retrieval, answer, allowed, cancel)
             seconds["writing"] = time.perf_counter() - started
         yield replace(answer, seconds=seconds | {"total": sum(seconds.values())})
 

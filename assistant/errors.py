@@ -9,6 +9,14 @@ class InputError(AssistantError):
     """A question, file or setting cannot be used as given."""
 
 
+class TooLargeError(InputError):
+    """A question or a file is past its stated limit."""
+
+
+class BusyError(AssistantError):
+    """The queue of questions is full."""
+
+
 class StoreError(AssistantError):
     """The index is missing, busy, damaged or of another format."""
 

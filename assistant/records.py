@@ -143,6 +143,8 @@ class Answer:
     language: str = "en"
     confidence: float = 0
     """The gate's confidence in the best trusted passage, to be held against `strictness`."""
+    answer_id: str | None = None
+    """What feedback refers to, where a front end has recorded the question."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON-ready data."""
@@ -159,6 +161,7 @@ class Answer:
                 for reply in self.left_out
             ],
             "language": self.language,
+            "answer_id": self.answer_id,
             "confidence": round(self.confidence, 3),
         }
 

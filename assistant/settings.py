@@ -4,11 +4,11 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from assistant.errors import InputError
-from assistant.workspace import SETTINGS_FILE, Workspace
+from assistant.workspace import SETTINGS_FILE, Workspace, bundled
 
 
 class Source(BaseModel):
@@ -47,6 +47,12 @@ class Settings(BaseSettings):
     checker: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     models_dir: Path | None = None
 
+    keep_days: float = Field(default=90, ge=0)
+    queue: int = Field(default=64, ge=1)
+    model_queue: int = Field(default=2, ge=1)
+    login: SecretStr | None = None
+    maintainer_token: SecretStr | None = Field(default=None, min_length=12)
+
     @field_validator("sources", mode="before")
     @classmethod
     def _accept_bare_paths(cls, sources: Any) -> Any:
@@ -80,6 +86,11 @@ class Settings(BaseSettings):
     def index_dir(self) -> Path:
         return (self.index or self.workspace / "index").expanduser().absolute()
 
+    @property
+    def team_corpus(self) -> Path:
+        """Where the answers that maintainers write, and their uploads, are saved."""
+        return self.workspace / "corpus" / "team"
+
     def locate(self, relative: str) -> Path:
         """A corpus, prompt or case file: the workspace's own, else the shipped one."""
         return Workspace(self.workspace).own_or_bundled(relative)
@@ -90,7 +101,10 @@ class Settings(BaseSettings):
             source.model_copy(update={"path": self.workspace / source.path.expanduser()})
             for source in self.sources
         )
-        return listed or (Source(path=self.locate("corpus")),)
+        corpus = self.locate("corpus")
+        if not listed and list(corpus.glob("*")) == [self.team_corpus]:
+            corpus = bundled("corpus")  # A first saved answer must not displace the starter corpus.
+        return listed or (Source(path=corpus),)
 
 
 def _read_file(place: Workspace) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Has the model write the answer, and lets through only the sentences that the verifier passes."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -63,7 +64,7 @@ class Writer:
     answer_tokens: int
 
     def write(
-        self, retrieval: Retrieval, quoted: Answer, deadline: float
+        self, retrieval: Retrieval, quoted: Answer, deadline: float, cancel: threading.Event | None
     ) -> Generator[Checked, None, Answer]:
         """Yields checked sentences; returns the written answer, or `quoted` if that is better."""
         question, fix = retrieval.question, whole_fix(retrieval)
@@ -97,7 +98,7 @@ class Writer:
         self.verifier.prepare()
         ends_at = time.monotonic() + deadline if deadline else None
         try:
-            with closing(self.runner.stream(messages, ends_at)) as pieces:
+            with closing(self.runner.stream(messages, ends_at, cancel)) as pieces:
                 for unit in whole_sentences(pieces):
                     if isinstance(unit, Restart):
                         draft = _Draft(draft.sources)

@@ -105,7 +105,7 @@ class OnnxEncoder:
             options.intra_op_num_threads = self._threads
             # Idle threads that spin would take the cores from the chat model.
             options.add_session_config_entry("session.force_spinning_stop", "1")
-            onnxruntime.disable_telemetry_events()
+            onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
             try:
                 self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
                 self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

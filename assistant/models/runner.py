@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_POLL_SECONDS = 0.05
+
 
 class Unfinished(Exception):
     """The model did not reach the end of its answer. The message says why."""
@@ -54,19 +56,26 @@ class ChatRunner:
         return self._model is not None and self._model._llm_type == "llama.cpp"
 
     def stream(
-        self, messages: list["BaseMessage"], ends_at: float | None
+        self,
+        messages: list["BaseMessage"],
+        ends_at: float | None,
+        dropped: threading.Event | None = None,
     ) -> Generator[str, None, None]:
-        """The reply in pieces. `ends_at` is a `time.monotonic` value."""
+        """The reply in pieces. `ends_at` is a `time.monotonic` value.
+
+        Another thread sets `dropped` when the caller has gone.
+        """
         pieces: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
         cancel = threading.Event()
         threading.Thread(target=self._work, args=(messages, pieces, cancel)).start()
         try:
             while True:
-                left = None if ends_at is None else ends_at - time.monotonic()
-                if left is not None and left <= 0:
+                if ends_at is not None and ends_at <= time.monotonic():
                     raise Unfinished("the deadline passed")
+                if dropped and dropped.is_set():
+                    raise Unfinished("the asker has gone")
                 try:
-                    piece = pieces.get(timeout=left)
+                    piece = pieces.get(timeout=_POLL_SECONDS)
                 except queue.Empty:
                     continue
                 if piece is None:

@@ -31,7 +31,7 @@ def _next_turn(earlier: Question, latest: Question) -> Question:
     ):
         return latest
     if earlier.is_vague:  # They were asked for details, and this is the reply.
-        return replace(_joined(earlier, latest), follow_up="")
+        return replace(_joined(earlier, latest), follow_up="") if earlier.names else latest
     if _stands_alone(latest, earlier):
         return latest if latest.products else replace(latest, hints=latest.hints | earlier.products)
     return _joined(earlier, latest)

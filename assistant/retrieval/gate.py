@@ -55,8 +55,9 @@ def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> l
             assessments.append(Assessment(candidate, gap, {}, Gap("unsure")))
             continue
         judged.add(is_trusted)
-        foreign = coverage.foreign_names
-        doubt = Gap("unmentioned_for_product", foreign[0]) if foreign else Gap("unsure")
+        doubt = Gap("unsure")
+        for name in coverage.foreign_names[:1]:
+            doubt = Gap("unmentioned_for_product" if question.products else "uncovered", name)
         signals = _signals(question, candidate, coverage, search) | {
             "lead": _lead(candidate, ranked)
         }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from assistant.errors import InputError
+from assistant.errors import TooLargeError
 from assistant.retrieval.products import Products
 from assistant.text.code import ENGLISH_GLUE, is_code
 from assistant.text.cues import asks, specific_words
@@ -74,7 +74,7 @@ class Question:
 
 def clean_question(text: str) -> str:
     if len(text) > MAX_QUESTION_BYTES or len(text.encode(errors="replace")) > MAX_QUESTION_BYTES:
-        raise InputError(TOO_LONG)
+        raise TooLargeError(TOO_LONG)
     return mask_secrets(printable(text)).strip()
 
 

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistant.models.encoders import Embedder, Reranker
-from assistant.records import Hit, Passage, Turn
+from assistant.records import Hit, Passage, Status, Turn
 from assistant.retrieval.conversation import in_context
 from assistant.retrieval.gate import Assessment, Decision, assess, decide
 from assistant.retrieval.glossary import Glossary
@@ -14,7 +14,6 @@ from assistant.retrieval.products import Products
 from assistant.retrieval.question import Question, clean_question, parse_question
 from assistant.retrieval.ranking import Search
 from assistant.store.snapshot import Store, Visible
-from assistant.text.tokens import terms_of
 
 _TURNS_REMEMBERED = 5
 _EARLIER_TURN_CHARS = 100_000
@@ -33,7 +32,7 @@ class Retrieval:
     """What follows, if the chosen passage only leads in to its subsections."""
     assessments: tuple[Assessment, ...]
     """What the gate saw; another strictness can be tried on it."""
-    seconds: float
+    seconds: float = 0
 
 
 class Retriever:
@@ -65,6 +64,14 @@ class Retriever:
         self, text: str, history: Sequence[Turn] = (), visible: Visible | None = None
     ) -> Retrieval:
         started = time.perf_counter()
+        retrieval = self._retrieve(text, history, visible)
+        if retrieval.question.follow_up and retrieval.decision.status is Status.NOT_FOUND:
+            # A short new question looks like a follow-up, until the old topic has nothing on it.
+            alone = self._retrieve(text, (), visible)
+            retrieval = alone if alone.decision.chosen else retrieval
+        return replace(retrieval, seconds=time.perf_counter() - started)
+
+    def _retrieve(self, text: str, history: Sequence[Turn], visible: Visible | None) -> Retrieval:
         with self.searching(visible) as search:
             question = understand(text, history, search)
             ranked = search.rank(question, search.candidates(question))
@@ -86,17 +93,13 @@ class Retriever:
             ),
             subsections=tuple(subsections),
             assessments=tuple(assessments),
-            seconds=time.perf_counter() - started,
         )
 
 
 def understand(text: str, history: Sequence[Turn], search: Search) -> Question:
-    def is_word(word: str) -> bool:
-        return any(search.snapshot.frequency(term) for term in terms_of(word)[:1])
-
     earlier = [turn.content[-_EARLIER_TURN_CHARS:] for turn in history if turn.role == "user"]
     messages = [clean_question(message) for message in [*earlier[-_TURNS_REMEMBERED:], text]]
     question = in_context(
-        [parse_question(message, search.products, is_word) for message in messages]
+        [parse_question(message, search.products, search.snapshot.knows) for message in messages]
     )
     return search.with_matching_error(question)

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -67,6 +67,7 @@ def update_index(
     *,
     remember: bool = True,
     rebuild: bool = False,
+    decisions: searchable.Decisions | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> IndexReport:
     started = time.perf_counter()
@@ -78,7 +79,7 @@ def update_index(
     ):
         check_embedder(read_meta(database), embedder.name, folder)
         known = dict(database.execute("SELECT name, digest FROM files").fetchall())
-        updates = _read_changed(files, known, progress)
+        updates = _read_changed(files, known, decisions or {}, progress)
         removed = known.keys() - {file.name for file in files}
         embedded = _embed_new(database, updates, embedder, progress)
 
@@ -132,7 +133,10 @@ def _destination(folder: Path, rebuild: bool) -> Iterator[Path]:
 
 
 def _read_changed(
-    files: list[SourceFile], known: dict[str, str], progress: Progress
+    files: list[SourceFile],
+    known: dict[str, str],
+    decisions: searchable.Decisions,
+    progress: Progress,
 ) -> list[_Update]:
     updates = []
     for done, file in enumerate(files, 1):
@@ -140,9 +144,11 @@ def _read_changed(
         try:
             data = file.read()
             options = f"{READER_VERSION} {file.source.model_dump_json(exclude={'path'})}"
+            decided = decisions.get(PurePosixPath(file.name).name, {})
+            options += "".join(f" {key}={trust}" for key, trust in sorted(decided.items()))
             digest = hashlib.sha256(options.encode() + data).hexdigest()
             if known.get(file.name) != digest:
-                updates.append(_read(file, data, digest))
+                updates.append(_read(file, data, digest, decided))
         except Unreadable as reason:
             if known.get(file.name) != (digest or str(reason)):
                 updates.append(_Update(file, digest or str(reason), set_aside=str(reason)))
@@ -150,8 +156,11 @@ def _read_changed(
     return updates
 
 
-def _read(file: SourceFile, data: bytes, digest: str) -> _Update:
-    passages = read_passages(file.name, data)
+def _read(file: SourceFile, data: bytes, digest: str, decided: Mapping[str, Trust]) -> _Update:
+    passages = [
+        replace(passage, trust=decided.get(searchable.decision_key(passage), passage.trust))
+        for passage in read_passages(file.name, data)
+    ]
     if file.source.trust_replies:
         settled = {passage.entry for passage in passages if passage.trust.is_evidence}
         passages = [

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 
@@ -18,6 +19,9 @@ _QUESTION_CHARS = 6000
 # Indexing time is all but proportional to these two.
 TITLE_TOKENS = 64
 GIST_TOKENS = 56
+
+Decisions = Mapping[str, Mapping[str, Trust]]
+"""The trust that maintainers gave, by a file's bare name and then by `decision_key`."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,11 @@ def context_terms(passage: Passage) -> list[str]:
 def folder_term(name: str) -> str:
     """No word of a text holds a slash, so these terms never meet a question's."""
     return "/" + name_key(name)
+
+
+def decision_key(passage: Passage) -> str:
+    """Survives edits elsewhere in the file. The team's data holds it, so it must never change."""
+    return _digest("".join(f"{passage.title}{passage.body}".split()))
 
 
 def fingerprint(passage: Passage) -> str:

@@ -19,6 +19,7 @@ from assistant.store.folder_names import files_with
 from assistant.store.schema import check_embedder, connect, missing, read_meta
 from assistant.store.searchable import fingerprint, folder_term, from_record
 from assistant.store.vectors import VectorIndex
+from assistant.text.tokens import terms_of
 
 Visible = Callable[[Passage], bool]
 """Whether a question may see a passage."""
@@ -199,6 +200,19 @@ class Snapshot:
         return self._passages(
             "WHERE fingerprint = ? ORDER BY f.name, p.id LIMIT 50", fingerprint(passage)
         )
+
+    def sample(self, count: int) -> list[Passage]:
+        """A trusted passage from each of some files."""
+        return self._passages(
+            "WHERE p.id IN (SELECT max(id) FROM passages WHERE trust IN (?, ?) GROUP BY file_id) "
+            "ORDER BY trust, p.id LIMIT ?",
+            Trust.ACCEPTED,
+            Trust.DOCUMENTED,
+            count,
+        )
+
+    def knows(self, word: str) -> bool:
+        return any(self.frequency(term) for term in terms_of(word)[:1])
 
     def all_passages(self) -> list[Passage]:
         return self._passages("ORDER BY f.name, p.id")

@@ -84,6 +84,11 @@ def test_a_follow_up_keeps_its_topic_and_a_new_topic_drops_it(starter):
     assert cited == [{"tensorflow-cpp-build.md"}] * 2 + [{"paddle-summary-dtypes.md"}]
 
 
+def test_a_short_new_question_is_not_lost_in_the_old_topic(starter):
+    answer = starter().ask("ms_error", [Turn("user", "bazel 报 Exec format error")])
+    assert "def ms_error" in answer.text
+
+
 PRODUCTS = {
     f"{name}/faq.md": f"# {name} FAQ\n\n## 怎么导出模型？\n\n运行 {name}_export。\n\n"
     f"## 怎么保存检查点？\n\n用 {name}_save。\n"

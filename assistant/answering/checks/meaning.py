@@ -16,7 +16,7 @@ class Meaning:
         self._embedder, self._checker = embedder, checker
         self._loading = threading.Lock()
         # A source's sentences come up again for each sentence of the answer.
-        self._vector = lru_cache(maxsize=2048)(self._embed)
+        self.vector = lru_cache(maxsize=2048)(self._embed)
 
     def _embed(self, text: str) -> Vectors:
         vector: Vectors = self._embedder.embed([text])[0]
@@ -41,7 +41,7 @@ class Meaning:
         return self._checker.infer(premise, hypothesis)
 
     def likeness(self, text: str, others: Sequence[str]) -> list[float]:
-        return [float(self._vector(text) @ self._vector(other)) for other in others]
+        return [float(self.vector(text) @ self.vector(other)) for other in others]
 
     def best_likeness(self, text: str, others: Sequence[str]) -> float:
         return max(self.likeness(text, others), default=0)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from assistant.errors import AssistantError
-from assistant.frontends.cli import asking, evaluating, indexing, running
+from assistant.frontends.cli import asking, evaluating, indexing, running, serving
 
 app = typer.Typer(
     help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',
@@ -22,6 +22,7 @@ for command in (
     indexing.download,
     asking.chat,
     asking.search,
+    serving.serve,
     running.batch,
     running.verify,
     running.grade,

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,8 +17,12 @@ from assistant.frontends.cli.options import (
     ModelOption,
     StrictnessOption,
     open_assistant,
+    open_desk,
 )
 from assistant.records import Turn
+
+if TYPE_CHECKING:
+    from assistant.api import Assistant
 
 QuestionArgument = Annotated[
     str, typer.Argument(help="A question or an error; - reads standard input.")
@@ -40,8 +45,26 @@ def _question(argument: str) -> str:
         raise InputError(f"Standard input is {reason}.") from None
 
 
+def _attached(path: Path, assistant: "Assistant") -> str:
+    from assistant.models.ocr import is_image
+    from assistant.store.sources import MAX_FILE_BYTES
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check its name.") from None
+    text = assistant.read_attachment(path.name, data)
+    if is_image(data):
+        print(f"Read from {path.name}:\n{text}\n", file=sys.stderr)
+    return text
+
+
 def ask(
-    question: QuestionArgument,
+    question: QuestionArgument = "",
+    attach: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A screenshot or a log file.")
+    ] = None,
     as_json: JsonOption = False,
     index: IndexOption = None,
     model: ModelOption = None,
@@ -50,13 +73,14 @@ def ask(
 ) -> None:
     """Answer a question, with citations."""
     text = _question(question)
-    assistant = open_assistant(index=index, model=model, deadline=deadline, strictness=strictness)
+    desk = open_desk(index=index, model=model, deadline=deadline, strictness=strictness)
+    text = "\n".join([text, *(_attached(path, desk.assistant) for path in attach or ())])
     if as_json:
-        print_json(assistant.ask(text).to_dict())
+        print_json(desk.ask("terminal", text).to_dict())
     else:
         from assistant.frontends.cli.display import show_events
 
-        show_events(assistant.stream(text), console())
+        show_events(desk.stream("terminal", text), console())
 
 
 def chat(
@@ -68,7 +92,7 @@ def chat(
     """Talk in the terminal; follow-ups keep their topic."""
     from assistant.frontends.cli.display import show_events
 
-    assistant = open_assistant(index=index, model=model, deadline=deadline, strictness=strictness)
+    desk = open_desk(index=index, model=model, deadline=deadline, strictness=strictness)
     out, notices = console(), console(stderr=True)
     notices.print(
         "Ask, or paste an error. /new starts over, Ctrl-C stops an answer, /quit leaves.",
@@ -88,7 +112,7 @@ def chat(
         elif question:
             with suppress(KeyboardInterrupt):
                 try:
-                    answer = show_events(assistant.stream(question, history), out)
+                    answer = show_events(desk.stream("terminal", question, history), out)
                     history += [Turn("user", question), Turn("assistant", answer.text)]
                 except InputError as error:
                     notices.print(str(error))

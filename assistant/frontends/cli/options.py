@@ -8,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from assistant.api import Assistant
+    from assistant.frontends.desk import Desk
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,12 @@ def make_assistant(**settings: Any) -> "Assistant":
 def open_assistant(**settings: Any) -> "Assistant":
     """An assistant that can answer."""
     return with_index(make_assistant(**settings), named=settings.get("index") is not None)
+
+
+def open_desk(**settings: Any) -> "Desk":
+    from assistant.frontends.desk import Desk
+
+    return Desk(open_assistant(**settings))
 
 
 def with_index(assistant: "Assistant", named: bool) -> "Assistant":

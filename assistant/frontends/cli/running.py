@@ -15,7 +15,7 @@ from assistant.frontends.cli.options import (
     OutOption,
     StrictnessOption,
     make_assistant,
-    open_assistant,
+    open_desk,
 )
 
 RowsArgument = Annotated[Path, typer.Argument(metavar="IN", help="JSON Lines or CSV.")]
@@ -34,17 +34,15 @@ def batch(
     from assistant.rows.writing import process_rows
 
     rows = read_rows(source, QuestionRow)
-    assistant = open_assistant(
-        index=index, model=model, batch_deadline=deadline, strictness=strictness
-    )
-    allowed = assistant.settings.batch_deadline
+    desk = open_desk(index=index, model=model, batch_deadline=deadline, strictness=strictness)
+    allowed = desk.assistant.settings.batch_deadline
     with progress_bars() as progress:
         results = process_rows(
             source,
             rows,
             out,
-            lambda row: assistant.ask(row.question, row.turns, deadline=allowed).to_dict(),
-            assistant.setup(),
+            lambda row: desk.ask("batch", row.question, row.turns, deadline=allowed).to_dict(),
+            desk.assistant.setup(),
             progress,
         )
     _summarize(out, [result["status"] for result in results])

@@ -1,0 +1,89 @@
+"""Where people's questions come in: it sheds load, and keeps the record."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from assistant.api import Assistant
+from assistant.errors import BusyError, StoreError
+from assistant.records import Answer, Event, Turn
+
+log = logging.getLogger(__name__)
+
+# More at once would only share the same cores, and make every one of them late.
+_SEARCHING_AT_ONCE = 2
+
+
+class Desk:
+    def __init__(self, assistant: Assistant) -> None:
+        self.assistant = assistant
+        settings = assistant.settings
+        self._admitted = threading.BoundedSemaphore(settings.queue)
+        self._searching = threading.BoundedSemaphore(_SEARCHING_AT_ONCE)
+        self._writing = threading.BoundedSemaphore(settings.model_queue)
+        self._is_loading = False
+        self.is_ready = False
+
+    def warm_up(self) -> None:
+        """Quoted answers are ready first; the chat model may have to download."""
+        assistant, self._is_loading = self.assistant, True
+        try:
+            for hit in assistant.search("How do I build it? 怎么编译")[:1]:
+                assistant.search(hit.passage.title or "build")
+            self.is_ready = True
+            if assistant.runner and assistant.runner.ready():
+                assistant.verifier.prepare()
+        finally:
+            self._is_loading = False
+
+    def stream(
+        self,
+        front_end: str,
+        question: str,
+        history: Sequence[Turn] = (),
+        *,
+        deadline: float | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Iterator[Event]:
+        if not self._admitted.acquire(blocking=False):
+            raise BusyError("Too many questions are waiting. Try again in a few seconds.")
+        may_write = False
+        try:
+            with self._searching:
+                if cancel and cancel.is_set():
+                    return
+                retrieval = self.assistant.retrieve(question, history)
+            may_write = not self._is_loading and self._writing.acquire(blocking=False)
+            for event in self.assistant.respond(
+                retrieval, deadline=deadline, cancel=cancel, write=may_write
+            ):
+                if isinstance(event, Answer):
+                    asked = retrieval.question
+                    event = self._recorded(front_end, asked.text, asked.topic, event)
+                yield event
+        finally:
+            if may_write:
+                self._writing.release()
+            self._admitted.release()
+
+    def ask(
+        self,
+        front_end: str,
+        question: str,
+        history: Sequence[Turn] = (),
+        *,
+        deadline: float | None = None,
+    ) -> Answer:
+        *_, answer = self.stream(front_end, question, history, deadline=deadline)
+        assert isinstance(answer, Answer)
+        return answer
+
+    def _recorded(self, front_end: str, text: str, topic: str, answer: Answer) -> Answer:
+        try:
+            return replace(
+                answer, answer_id=self.assistant.ledger.record(front_end, text, topic, answer)
+            )
+        except StoreError as error:
+            log.warning("The question was answered but not recorded. %s", error)
+            return answer

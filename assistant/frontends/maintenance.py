@@ -1,0 +1,97 @@
+"""What a maintainer sees and does, whichever front end they use."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from assistant.api import Assistant
+from assistant.errors import InputError
+from assistant.evaluation.report import Report
+from assistant.evaluation.report_files import save_report
+from assistant.evaluation.suite import FROM_CORPUS, CaseSet, Suite, case_files
+from assistant.evaluation.suspects import Suspect, suspects_in, threads_of
+from assistant.records import Passage, Trust
+from assistant.store.indexer import IndexReport, Progress
+from assistant.store.searchable import decision_key
+from assistant.team.contributions import save_answer
+from assistant.team.gaps import group_gaps
+from assistant.team.ledger import Asked
+
+_QUESTIONS_GROUPED = 500
+_CASES_FROM_CORPUS = 200
+
+
+class Maintenance:
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant, self._ledger = assistant, assistant.ledger
+        self._indexing = threading.Lock()
+        self._suspects = lru_cache(maxsize=1)(self._find_suspects)
+
+    def reindex(self, progress: Progress | None = None) -> IndexReport:
+        with self._indexing:
+            return self._assistant.index(progress=progress)
+
+    def suspects(self) -> list[Suspect]:
+        return self._suspects(self._assistant.setup())
+
+    def _find_suspects(self, setup: str) -> list[Suspect]:
+        return list(suspects_in(self._assistant.passages(), self._assistant.verifier))
+
+    def gaps(self) -> list[list[Asked]]:
+        return group_gaps(
+            self._ledger.unmet(_QUESTIONS_GROUPED), self._assistant.verifier.meaning.vector
+        )
+
+    def close_gap(self, ids: Sequence[str], question: str, answer: str) -> Path:
+        wordings = [
+            asked.topic for asked in self._ledger.unmet(_QUESTIONS_GROUPED) if asked.id in ids
+        ]
+        path = save_answer(self._assistant.settings, question, answer, wordings)
+        self._ledger.close(ids)
+        self.reindex()
+        return path
+
+    def unsettled_threads(self) -> list[tuple[int, list[Passage]]]:
+        """Each with how often it was asked for, most asked first."""
+        asked = self._ledger.times_asked()
+        threads = [
+            (asked[replies[0].title], open_replies)
+            for replies in threads_of(self._assistant.passages()).values()
+            if not any(reply.trust.is_evidence for reply in replies)
+            and (open_replies := [r for r in replies if r.trust is Trust.UNCONFIRMED])
+        ]
+        return sorted(threads, key=lambda thread: -thread[0])
+
+    def decide(self, key: str, trust: Trust | None) -> None:
+        """Gives a passage and its copies this trust; None takes the decision back."""
+        if trust is None:
+            self._ledger.undo(key)
+        else:
+            passage = next((p for p in self._assistant.passages() if decision_key(p) == key), None)
+            if passage is None:
+                raise InputError("That passage is no longer in the index. Reload the tab.")
+            hits = self._assistant.search(passage.title or passage.text)
+            same = ((hit.passage, *hit.copies) for hit in hits)
+            for copy in next((group for group in same if passage in group), (passage,)):
+                self._ledger.decide(copy, trust)
+        self.reindex()
+
+    def case_sets(self) -> list[str]:
+        try:
+            return [*(path.name for path in case_files((), self._assistant.settings)), FROM_CORPUS]
+        except InputError:
+            return [FROM_CORPUS]
+
+    def evaluate(self, name: str, progress: Progress) -> Report:
+        settings = self._assistant.settings
+        if name == FROM_CORPUS:
+            cases = CaseSet.from_corpus(self._assistant).narrowed((), _CASES_FROM_CORPUS)
+        elif name in self.case_sets():
+            cases = CaseSet.read(settings.locate("eval/cases") / name)
+        else:
+            raise InputError("There is no such case file. Reload the tab.")
+        stem = settings.workspace / "reports" / cases.name
+        report = Suite(self._assistant).run(cases, stem.with_name(f"{stem.name}.partial"), progress)
+        save_report(report, stem)
+        return report

@@ -1,0 +1,1 @@
+"""The chat page, the team's tabs and the JSON API."""

@@ -1,0 +1,60 @@
+"""A visitor's conversation. Their browser keeps it, so the server holds none."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from assistant.records import Answer, Citation, Mode, Status, Turn, Withheld
+
+_EXCHANGES_KEPT = 30
+_SHOWN_CHARS = 6000
+
+
+def shortened(text: str) -> str:
+    """A log's end has its error, and its start the asker's words."""
+    return text if len(text) <= _SHOWN_CHARS else f"{text[:500]}\n…\n{text[-_SHOWN_CHARS + 500 :]}"
+
+
+class Exchange(BaseModel):
+    question: str
+    attachments: list[tuple[str, str]] = []
+    """Each file's name, and the text that was read from it."""
+    status: Status | None = None
+    mode: Mode | None = None
+    text: str = ""
+    citations: list[Citation] = []
+    withheld: list[Withheld] = []
+    left_out: list[tuple[str, str]] = []
+    """Where each untrusted reply is, and its text."""
+    answer_id: str | None = None
+    error: str = ""
+    draft: str = Field(default="", exclude=True)
+    is_working: bool = Field(default=False, exclude=True)
+
+    def take(self, answer: Answer) -> None:
+        self.status, self.mode, self.text = answer.status, answer.mode, answer.text
+        self.citations, self.withheld = [*answer.citations], [*answer.withheld]
+        self.left_out = [
+            (f"{reply.file}:{reply.lines[0]}", reply.text) for reply in answer.left_out[:10]
+        ]
+        self.answer_id = answer.answer_id
+
+
+class Conversation(BaseModel):
+    version: Literal[1] = 1
+    exchanges: list[Exchange] = []
+
+    @classmethod
+    def restore(cls, saved: Any) -> "Conversation":
+        try:
+            return cls(exchanges=cls.model_validate(saved).exchanges[-_EXCHANGES_KEPT:])
+        except ValidationError:
+            return cls()
+
+    @property
+    def history(self) -> list[Turn]:
+        return [
+            Turn("user", "\n".join([item.question, *(text for _, text in item.attachments)]))
+            for item in self.exchanges
+            if item.status
+        ]

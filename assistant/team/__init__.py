@@ -1,0 +1,1 @@
+"""The team's own data: what was asked, what people thought of it, and what maintainers decided."""

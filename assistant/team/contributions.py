@@ -1,0 +1,89 @@
+"""What maintainers add to the corpus: answers that they write, and files that they upload."""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+from assistant.errors import InputError
+from assistant.reading.entries import Unreadable
+from assistant.reading.pages import read_passages
+from assistant.settings import Settings
+from assistant.text.language import printable
+from assistant.text.markup import one_line
+from assistant.text.secrets import mask_secrets
+
+_WORDINGS_KEPT = 5
+
+
+def save_answer(
+    settings: Settings, question: str, answer: str, wordings: Sequence[str] = ()
+) -> Path:
+    """Writes a thread whose reply is accepted, and an eval case for it."""
+    question, answer = (mask_secrets(printable(text)).strip() for text in (question, answer))
+    if not (question and answer):
+        raise InputError("Write both the question and its answer.")
+    page = _thread(question, answer, wordings)
+    try:
+        trusted = [p.text for p in read_passages("", page.encode()) if p.trust.is_evidence]
+    except Unreadable:
+        trusted = []
+    if "".join("".join(trusted).split()) != "".join(answer.split()):
+        raise InputError(
+            "A line of this would be read as a forum's own mark, such as “Reply 2” or a ### heading. "
+            "Reword it, or put it in a code block."
+        )
+    name = f"{time.strftime('%Y-%m-%d')}-{hashlib.sha256(page.encode()).hexdigest()[:8]}.md"
+    path = _write_new(settings.team_corpus / name, page.encode())
+    case = {
+        "id": path.stem,
+        "kind": "team",
+        "question": question,
+        "accepted": answer,
+        "expect": [{"file": path.name}],
+    }
+    cases = settings.workspace / "eval" / "cases" / "team.jsonl"
+    try:
+        cases.parent.mkdir(parents=True, exist_ok=True)
+        with cases.open("a", encoding="utf-8") as sink:
+            sink.write(json.dumps(case, ensure_ascii=False) + "\n")
+    except OSError as error:
+        raise InputError(f"Saved {path}, but cannot write {cases}: {error.strerror}.") from None
+    return path
+
+
+def _thread(question: str, answer: str, wordings: Sequence[str]) -> str:
+    title = one_line(question, 200)
+    asked = [text for text in dict.fromkeys([question, *wordings]) if text != title][
+        :_WORDINGS_KEPT
+    ]
+    # Fenced, so that nothing an asker typed can pass for a reply or a mark.
+    fenced = ["```\n" + re.sub(r"`{3,}|~{3,}", "", text) + "\n```" for text in asked]
+    header = f"### Reply 1 · Accepted · {time.strftime('%Y-%m-%d')}"
+    return "\n\n".join([f"# {title}", *fenced, header, answer]) + "\n"
+
+
+def save_upload(settings: Settings, name: str, data: bytes) -> Path:
+    """Refuses a file that would only be set aside."""
+    name = re.sub(r"[^\w. ()-]", "_", PureWindowsPath(name).name).strip(". ")[-80:] or "upload"
+    try:
+        read_passages(name, data)
+    except Unreadable as reason:
+        raise InputError(f"{name} was not added: {reason}.") from None
+    return _write_new(settings.team_corpus / "uploads" / name, data)
+
+
+def _write_new(wanted: Path, data: bytes) -> Path:
+    """Never over another file."""
+    names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
+    try:
+        wanted.parent.mkdir(parents=True, exist_ok=True)
+        path = next(name for name in names if not name.exists() or name.read_bytes() == data)
+        draft = path.with_name(f".{path.name}.draft")
+        draft.write_bytes(data)
+        return draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {wanted}: {error.strerror}. Check the folder.") from None

@@ -1,0 +1,156 @@
+"""data/team.sqlite. Unlike the index it cannot be made again, so nothing here ever rebuilds it."""
+
+import sqlite3
+import time
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from assistant.errors import InputError, StoreError
+from assistant.records import Answer, Passage, Status, Trust
+from assistant.store.searchable import Decisions, decision_key
+from assistant.text.secrets import mask_secrets
+
+FORMAT_VERSION = 1
+_KEPT_CHARS = 4000
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS questions (
+    id TEXT PRIMARY KEY, asked REAL NOT NULL, front_end TEXT NOT NULL, text TEXT NOT NULL,
+    topic TEXT NOT NULL, status TEXT NOT NULL, cited TEXT NOT NULL, helpful INTEGER,
+    comment TEXT NOT NULL DEFAULT '', closed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS questions_by_time ON questions (asked);
+CREATE TABLE IF NOT EXISTS decisions (
+    file TEXT NOT NULL, key TEXT NOT NULL, trust TEXT NOT NULL, title TEXT NOT NULL,
+    decided REAL NOT NULL, PRIMARY KEY (file, key)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Asked:
+    id: str
+    front_end: str
+    text: str
+    topic: str
+    status: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Decided:
+    file: str
+    key: str
+    trust: str
+    title: str
+
+
+class Ledger:
+    def __init__(self, folder: Path, keep_days: float) -> None:
+        self._path, self._keep_days = folder / "team.sqlite", keep_days
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=30)) as database:
+                version = database.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION:
+                    raise StoreError(
+                        f"{self._path} is from a later release. Upgrade support-assistant."
+                    )
+                if version == 0:
+                    database.executescript(_SCHEMA)
+                database.execute("PRAGMA secure_delete = ON")
+                with database:
+                    oldest = time.time() - self._keep_days * 86400
+                    database.execute("DELETE FROM questions WHERE asked < ?", (oldest,))
+                    yield database
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(
+                f"{self._path} cannot be used: {error}. Check its folder's space and permissions, "
+                "or restore it from a backup."
+            ) from None
+
+    def record(self, front_end: str, text: str, topic: str, answer: Answer) -> str:
+        """Returns the id under which feedback is given."""
+        answer_id = uuid.uuid4().hex
+        text, topic = (mask_secrets(part)[-_KEPT_CHARS:] for part in (text, topic))
+        cited = answer.citations[0].title if answer.citations else ""
+        row = answer_id, time.time(), front_end, text, topic, answer.status.value, cited
+        if self._keep_days:
+            with self._open() as database:
+                database.execute(
+                    "INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, NULL, '', 0)", row
+                )
+        return answer_id
+
+    def rate(self, answer_id: str, helpful: bool, comment: str = "") -> None:
+        with self._open() as database:
+            update = "UPDATE questions SET helpful = ?, comment = ? WHERE id = ?"
+            row = helpful, mask_secrets(comment)[:_KEPT_CHARS], answer_id
+            if not database.execute(update, row).rowcount:
+                raise InputError(
+                    "No kept answer has that id. Send the `answer_id` of a recent one."
+                )
+
+    def unmet(self, limit: int) -> list[Asked]:
+        """The latest questions that were declined or thumbed down, and are still open."""
+        with self._open() as database:
+            rows = database.execute(
+                """SELECT id, front_end, text, topic, status, comment FROM questions
+                WHERE NOT closed AND (status IN (?, ?) OR helpful = 0) ORDER BY asked DESC LIMIT ?""",
+                (Status.NOT_FOUND, Status.UNCONFIRMED, limit),
+            )
+            return [Asked(*row) for row in rows]
+
+    def close(self, ids: Iterable[str]) -> None:
+        with self._open() as database:
+            database.executemany(
+                "UPDATE questions SET closed = 1 WHERE id = ?", [(i,) for i in ids]
+            )
+
+    def times_asked(self) -> Counter[str]:
+        """By title, how often an unconfirmed thread was all there was to offer."""
+        with self._open() as database:
+            rows = database.execute(
+                "SELECT cited FROM questions WHERE status = ?", (Status.UNCONFIRMED,)
+            )
+            return Counter(row[0] for row in rows)
+
+    def decide(self, passage: Passage, trust: Trust) -> None:
+        # Without its folders: they change with the paths that are indexed.
+        row = (
+            PurePosixPath(passage.file).name,
+            decision_key(passage),
+            trust,
+            passage.title,
+            time.time(),
+        )
+        with self._open() as database:
+            database.execute("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+
+    def undo(self, key: str) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM decisions WHERE key = ?", (key,))
+
+    def decided(self) -> list[Decided]:
+        if not self._path.exists():
+            return []
+        with self._open() as database:
+            rows = database.execute(
+                "SELECT file, key, trust, title FROM decisions ORDER BY decided DESC"
+            )
+            return [Decided(*row) for row in rows]
+
+    def decisions(self) -> Decisions:
+        by_file: dict[str, dict[str, Trust]] = defaultdict(dict)
+        for item in self.decided():
+            by_file[item.file][item.key] = Trust(item.trust)
+        return by_file
