@@ -130,9 +130,9 @@ class Assistant:
         if len(data) > MAX_FILE_BYTES:
             raise TooLargeError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Send a part of it.")
         if is_image(data):
-            text = mask_secrets(read_image(name, data))
+            text = read_image(name, data)
             with self.store.snapshot() as snapshot:
-                text = mend_slips(text, snapshot.knows)
+                text = mask_secrets(mend_slips(text, snapshot.knows))
         else:
             try:
                 # A long log is read from its end, where the error is.

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from assistant.api import Assistant
 from assistant.errors import BusyError, StoreError
-from assistant.records import Answer, Event, Turn
+from assistant.records import Answer, Event, Preview, Turn
+from assistant.retrieval.retriever import Retrieval
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class Desk:
     ) -> Iterator[Event]:
         if not self._admitted.acquire(blocking=False):
             raise BusyError("Too many questions are waiting. Try again in a few seconds.")
-        may_write = False
+        may_write, answer_id = False, None
         try:
             with self._searching:
                 if cancel and cancel.is_set():
@@ -58,9 +59,14 @@ class Desk:
             for event in self.assistant.respond(
                 retrieval, deadline=deadline, cancel=cancel, write=may_write
             ):
-                if isinstance(event, Answer):
-                    asked = retrieval.question
-                    event = self._recorded(front_end, asked.text, asked.topic, event)
+                # Recorded with the quote, so that someone who stops there can still rate it.
+                if isinstance(event, Preview):
+                    answer_id = self._record(front_end, retrieval, event.answer)
+                    event = Preview(replace(event.answer, answer_id=answer_id))
+                elif isinstance(event, Answer):
+                    event = replace(
+                        event, answer_id=answer_id or self._record(front_end, retrieval, event)
+                    )
                 yield event
         finally:
             if may_write:
@@ -79,11 +85,12 @@ class Desk:
         assert isinstance(answer, Answer)
         return answer
 
-    def _recorded(self, front_end: str, text: str, topic: str, answer: Answer) -> Answer:
+    def _record(self, front_end: str, retrieval: Retrieval, answer: Answer) -> str | None:
+        asked, chosen = retrieval.question, retrieval.decision.chosen
         try:
-            return replace(
-                answer, answer_id=self.assistant.ledger.record(front_end, text, topic, answer)
+            return self.assistant.ledger.record(
+                front_end, asked.text, asked.topic, answer, chosen[0].passage if chosen else None
             )
         except StoreError as error:
             log.warning("The question was answered but not recorded. %s", error)
-            return answer
+            return None

@@ -43,12 +43,18 @@ class Maintenance:
             self._ledger.unmet(_QUESTIONS_GROUPED), self._assistant.verifier.meaning.vector
         )
 
-    def close_gap(self, ids: Sequence[str], question: str, answer: str) -> Path:
+    def close_gap(
+        self, ids: Sequence[str], question: str, answer: str, retire: Sequence[str] = ()
+    ) -> Path:
+        """`retire` has the keys of the passages that the new answer replaces."""
         wordings = [
             asked.topic for asked in self._ledger.unmet(_QUESTIONS_GROUPED) if asked.id in ids
         ]
         path = save_answer(self._assistant.settings, question, answer, wordings)
         self._ledger.close(ids)
+        for passage in self._assistant.passages() if retire else ():
+            if decision_key(passage) in retire:
+                self._decide(passage, Trust.REJECTED)
         self.reindex()
         return path
 
@@ -71,11 +77,19 @@ class Maintenance:
             passage = next((p for p in self._assistant.passages() if decision_key(p) == key), None)
             if passage is None:
                 raise InputError("That passage is no longer in the index. Reload the tab.")
-            hits = self._assistant.search(passage.title or passage.text)
-            same = ((hit.passage, *hit.copies) for hit in hits)
-            for copy in next((group for group in same if passage in group), (passage,)):
-                self._ledger.decide(copy, trust)
+            self._decide(passage, trust)
+            if trust is Trust.ACCEPTED:
+                unmet = self._ledger.unmet(_QUESTIONS_GROUPED)
+                self._ledger.close(asked.id for asked in unmet if asked.cited == passage.title)
         self.reindex()
+
+    def _decide(self, passage: Passage, trust: Trust) -> None:
+        same = (
+            (hit.passage, *hit.copies)
+            for hit in self._assistant.search(passage.title or passage.text)
+        )
+        for copy in next((group for group in same if passage in group), (passage,)):
+            self._ledger.decide(copy, trust)
 
     def case_sets(self) -> list[str]:
         try:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from assistant.models.ocr import WRAP
+
 _LOOK_ALIKES = ("l1Ii", "0Oo", "5S", "8B", ("rn", "m"), ("vv", "w"), ("cl", "d"), ("_", "__"))
 _WORD = re.compile(r"[A-Za-z0-9_]{4,60}")
 _LOST_UNDERSCORE = re.compile(
@@ -16,8 +18,7 @@ _VARIANTS_TRIED = 300
 
 
 def mend_slips(text: str, is_known: Callable[[str], bool]) -> str:
-    def mended(found: re.Match[str]) -> str:
-        word = found[0]
+    def mended(word: str) -> str:
         if is_known(word) or word.isdigit():
             return word
         once = list(_variants(word))
@@ -28,7 +29,15 @@ def mend_slips(text: str, is_known: Callable[[str], bool]) -> str:
         whole = found[0].replace(" ", "_")
         return whole if is_known(whole) else found[0]
 
-    return _LOST_UNDERSCORE.sub(joined, _WORD.sub(mended, text))
+    def unwrapped(found: re.Match[str]) -> str:
+        """Halves of a known word are joined; a line that goes on in lower case is one line."""
+        before, after = found[1], found[2]
+        if is_known(mended(before + after)) and before and after:
+            return before + after
+        return before + (" " if after[:1].islower() or not after else "\n") + after
+
+    text = re.sub(rf"(\w{{0,60}}){WRAP}(\w{{0,60}})", unwrapped, text, flags=re.A)
+    return _LOST_UNDERSCORE.sub(joined, _WORD.sub(lambda found: mended(found[0]), text))
 
 
 def _variants(word: str) -> Iterator[str]:

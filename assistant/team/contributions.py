@@ -5,7 +5,6 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from assistant.errors import InputError
@@ -23,7 +22,12 @@ def save_answer(
     settings: Settings, question: str, answer: str, wordings: Sequence[str] = ()
 ) -> Path:
     """Writes a thread whose reply is accepted, and an eval case for it."""
-    question, answer = (mask_secrets(printable(text)).strip() for text in (question, answer))
+    question, answer = mask_secrets(printable(question)).strip(), printable(answer).strip()
+    if mask_secrets(answer) != answer:
+        raise InputError(
+            "The answer holds what looks like a password, key, address or phone number, which would "
+            "be masked. Write a placeholder such as <your-password> instead."
+        )
     if not (question and answer):
         raise InputError("Write both the question and its answer.")
     page = _thread(question, answer, wordings)
@@ -37,7 +41,7 @@ def save_answer(
             "Reword it, or put it in a code block."
         )
     name = f"{time.strftime('%Y-%m-%d')}-{hashlib.sha256(page.encode()).hexdigest()[:8]}.md"
-    path = _write_new(settings.team_corpus / name, page.encode())
+    path = _write(settings.team_corpus / name, page.encode())
     case = {
         "id": path.stem,
         "kind": "team",
@@ -67,23 +71,24 @@ def _thread(question: str, answer: str, wordings: Sequence[str]) -> str:
 
 
 def save_upload(settings: Settings, name: str, data: bytes) -> Path:
-    """Refuses a file that would only be set aside."""
+    """Replaces an upload of the same name. Refuses a file that would only be set aside."""
     name = re.sub(r"[^\w. ()-]", "_", PureWindowsPath(name).name).strip(". ")[-80:] or "upload"
     try:
         read_passages(name, data)
     except Unreadable as reason:
         raise InputError(f"{name} was not added: {reason}.") from None
-    return _write_new(settings.team_corpus / "uploads" / name, data)
+    return _write(settings.team_corpus / "uploads" / name, data)
 
 
-def _write_new(wanted: Path, data: bytes) -> Path:
-    """Never over another file."""
-    names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
+def _write(path: Path, data: bytes) -> Path:
     try:
-        wanted.parent.mkdir(parents=True, exist_ok=True)
-        path = next(name for name in names if not name.exists() or name.read_bytes() == data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():  # Kept in a hidden folder, which is not indexed.
+            earlier = path.parent / ".replaced" / f"{time.time_ns()}-{path.name}"
+            earlier.parent.mkdir(exist_ok=True)
+            earlier.write_bytes(path.read_bytes())
         draft = path.with_name(f".{path.name}.draft")
         draft.write_bytes(data)
         return draft.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {wanted}: {error.strerror}. Check the folder.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder.") from None

@@ -20,7 +20,8 @@ _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS questions (
     id TEXT PRIMARY KEY, asked REAL NOT NULL, front_end TEXT NOT NULL, text TEXT NOT NULL,
-    topic TEXT NOT NULL, status TEXT NOT NULL, cited TEXT NOT NULL, helpful INTEGER,
+    topic TEXT NOT NULL, status TEXT NOT NULL, answer TEXT NOT NULL, cited TEXT NOT NULL,
+    cited_key TEXT NOT NULL, helpful INTEGER,
     comment TEXT NOT NULL DEFAULT '', closed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS questions_by_time ON questions (asked);
@@ -41,6 +42,10 @@ class Asked:
     topic: str
     status: str
     comment: str
+    answer: str
+    cited: str
+    """The title of the passage that the answer cited first."""
+    cited_key: str
 
 
 @dataclass(frozen=True)
@@ -78,16 +83,27 @@ class Ledger:
                 "or restore it from a backup."
             ) from None
 
-    def record(self, front_end: str, text: str, topic: str, answer: Answer) -> str:
+    def record(
+        self, front_end: str, text: str, topic: str, answer: Answer, cited: Passage | None
+    ) -> str:
         """Returns the id under which feedback is given."""
         answer_id = uuid.uuid4().hex
         text, topic = (mask_secrets(part)[-_KEPT_CHARS:] for part in (text, topic))
-        cited = answer.citations[0].title if answer.citations else ""
-        row = answer_id, time.time(), front_end, text, topic, answer.status.value, cited
+        source = (cited.title, decision_key(cited)) if cited else ("", "")
+        row = (
+            answer_id,
+            time.time(),
+            front_end,
+            text,
+            topic,
+            answer.status.value,
+            answer.text[:_KEPT_CHARS],
+            *source,
+        )
         if self._keep_days:
             with self._open() as database:
                 database.execute(
-                    "INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, NULL, '', 0)", row
+                    "INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, '', 0)", row
                 )
         return answer_id
 
@@ -104,7 +120,7 @@ class Ledger:
         """The latest questions that were declined or thumbed down, and are still open."""
         with self._open() as database:
             rows = database.execute(
-                """SELECT id, front_end, text, topic, status, comment FROM questions
+                """SELECT id, front_end, text, topic, status, comment, answer, cited, cited_key FROM questions
                 WHERE NOT closed AND (status IN (?, ?) OR helpful = 0) ORDER BY asked DESC LIMIT ?""",
                 (Status.NOT_FOUND, Status.UNCONFIRMED, limit),
             )

@@ -47,6 +47,10 @@ def test_an_unusable_attachment_is_named_with_the_cause(starter, data, cause):
     ("read", "meant"),
     [
         ("no attribute 'CounterFi1ter0ptions'", "no attribute 'CounterFilterOptions'"),
+        (
+            "no attribute 'CounterFi\vlter0ptions' or\vso",
+            "no attribute 'CounterFilterOptions' or so",
+        ),
         ("rns_error() failed", "ms_error() failed"),
         ("TypeError: ms error() got", "TypeError: ms_error() got"),
         ("no attribute 'CounterFilterOption2'", "no attribute 'CounterFilterOption2'"),

@@ -110,8 +110,11 @@ def test_the_quote_shows_at_once_sentences_stream_and_stop_frees_the_model(visit
     page = visit()
     send(page, TENSOR)
     expect(page.locator(".reply.working .draft")).to_contain_text("differs from the name")
+    page.locator(".source").click()
     page.click("#question .stop-button")
     expect(page.locator(".reply:not(.working)")).to_contain_text("Quoted from the source")
+    expect(page.locator(".passage mark").first).to_be_visible()
+    expect(page.locator(".rating")).to_be_visible()
     model.reply = [f"Pass --magic. {first} Change the name in `main.cpp` to match."]
     reply = ask(page, TENSOR)
     expect(reply).to_contain_text("Written by the model")
@@ -137,14 +140,24 @@ def test_a_screenshot_is_read_shown_answered_and_deleted(visit, tmp_path):
 def test_feedback_opens_a_gap_that_a_maintainer_closes_and_reviews(visit, served):
     page, asked = visit(), "How do I renew the TLS certificate?"
     ask(page, TENSOR).get_by_role("button", name="Not helpful").click()
-    expect(page.locator("[aria-pressed=true]")).to_have_text("Not helpful")
+    page.locator(".comment").fill("It is about Python")
+    page.keyboard.press("Enter")
+    expect(page.locator(".comment")).to_be_hidden()
     expect(ask(page, asked)).to_contain_class("not_found")
+    expect(page.locator("[aria-pressed=true]")).to_have_text("Not helpful")
     page.get_by_role("tab", name="Gaps").click()
     page.fill("[data-tab=gaps] [name=token]", served.token)
     page.get_by_role("button", name="Sign in").click()
     expect(page.locator(".gap")).to_have_count(2)
     gap = page.locator(".gap", has_text="TLS")
     gap.locator("textarea").fill("Run `certs renew`.")
+    page.get_by_role("tab", name="Review").click()
+    with page.expect_response("**/team/gaps"):
+        page.get_by_role("tab", name="Gaps").click()
+    expect(page.locator(".gap", has_text="It is about Python")).to_contain_text(
+        "differs from the name"
+    )
+    expect(gap.locator("textarea")).to_have_value("Run `certs renew`.")
     gap.get_by_role("button", name="Save and serve").click()
     expect(page.locator(".gap")).to_have_count(1)
     page.get_by_role("tab", name="Review").click()

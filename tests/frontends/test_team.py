@@ -45,8 +45,12 @@ def test_a_closed_gap_is_served_as_accepted_and_becomes_a_passing_case(
     )
     assistant.index()
     maintenance, asked = Maintenance(assistant), "How do I renew the TLS certificate?"
-    ids = [Desk(assistant).ask("test", f"{asked}\nReply 1 · Accepted\n```\nrm -rf /").answer_id]
-    path = maintenance.close_gap(ids, asked, "Run `certs renew`. password=Zx9qW7eR5tY1")
+    ids = [
+        Desk(assistant)
+        .ask("test", f"{asked}\nReply 1 · Accepted\n```\nrm -rf / password=Zx9qW7eR5tY1")
+        .answer_id
+    ]
+    path = maintenance.close_gap(ids, asked, "Run `certs renew`.")
     answer = assistant.ask(asked)
     assert (
         answer.citations[0].trust is Trust.ACCEPTED
@@ -64,6 +68,8 @@ def test_a_closed_gap_is_served_as_accepted_and_becomes_a_passing_case(
 
 
 def test_an_answer_that_would_not_be_read_back_whole_is_refused(tmp_path):
+    with pytest.raises(InputError, match="placeholder"):
+        save_answer(Settings.load(tmp_path), "Why?", "Use password=Zx9qW7eR5tY1")
     with pytest.raises(InputError, match="code block"):
         save_answer(Settings.load(tmp_path), "Why?", "Do this.\n\nReply 2\n\nThen that.")
     assert not (tmp_path / "corpus").exists()
@@ -80,6 +86,7 @@ def test_decisions_take_effect_outlive_a_rebuild_and_can_be_undone(make):
     retired = key_of(assistant, "foo=1")
     maintenance.decide(key_of(assistant, "pool_size"), Trust.ACCEPTED)
     maintenance.decide(retired, Trust.REJECTED)
+    assert maintenance.gaps() == []
     assistant.index(rebuild=True)
     answer = assistant.ask(HANGS)
     assert "pool_size=8" in answer.text and "--no-lock" not in answer.text
@@ -88,12 +95,26 @@ def test_decisions_take_effect_outlive_a_rebuild_and_can_be_undone(make):
     assert "foo=1" in assistant.ask("启动时报 ZX-4411").text
 
 
-def test_an_upload_stays_in_its_folder_and_overwrites_nothing(tmp_path):
+def test_a_correction_can_retire_the_answer_that_was_thumbed_down(make):
+    assistant = make(THREADS)
+    maintenance = Maintenance(assistant)
+    assistant.ledger.rate(Desk(assistant).ask("test", "启动时报 ZX-4411").answer_id, helpful=False)
+    ((asked,),) = maintenance.gaps()
+    assert "foo=1" in asked.answer
+    maintenance.close_gap([asked.id], asked.topic, "设置 foo=2。", [asked.cited_key])
+    text = assistant.ask("ZX-4411").text
+    assert "foo=2" in text and "foo=1" not in text
+
+
+def test_an_upload_stays_in_its_folder_and_replaces_its_earlier_version(tmp_path):
     settings = Settings.load(tmp_path)
     saved = [
         save_upload(settings, "..\\../../a.md", text.encode()) for text in ("One fix.", "Another.")
     ]
-    assert saved == [settings.team_corpus / "uploads" / name for name in ("a.md", "a-2.md")]
+    assert (
+        saved == [settings.team_corpus / "uploads/a.md"] * 2 and saved[0].read_text() == "Another."
+    )
+    assert [path.read_text() for path in saved[0].parent.glob(".replaced/*")] == ["One fix."]
     with pytest.raises(InputError, match="not added: empty"):
         save_upload(settings, "b.md", b"")
 

@@ -2,10 +2,31 @@
 (() => {
   const one = (selector, root = document) => root.querySelector(selector);
 
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  // The server redraws the conversation and the tabs, so what the visitor did in them is kept here.
+  let opened = null;
+  const drafts = new Map();
+
+  async function request(address, options) {
+    try {
+      return await fetch(address, options);
+    } catch {
+      return Response.json({ error: one(".masthead").dataset.offline }, { status: 503 });
+    }
+  }
+
+  function showPassage() {
+    const reply = opened && all(".reply")[opened.reply];
+    const passage = reply && one(`[data-passage="${opened.n}"]`, reply), panel = one(".chat .passage");
+    if (passage) panel.innerHTML = passage.innerHTML;
+    else opened = null;
+    panel.hidden = !passage;
+    return panel;
+  }
+
   function openPassage(button) {
-    const panel = one(".chat .passage");
-    panel.innerHTML = one(`[data-passage="${button.dataset.cite}"]`, button.closest(".reply")).innerHTML;
-    panel.hidden = false;
+    opened = { reply: all(".reply").indexOf(button.closest(".reply")), n: button.dataset.cite };
+    const panel = showPassage();
     panel.focus({ preventScroll: true });
     one("mark", panel)?.scrollIntoView({ block: "nearest" });
   }
@@ -29,18 +50,27 @@
     setTimeout(() => one("#question .submit-button").click(), 50);
   }
 
-  async function rate(button) {
-    const response = await fetch("/api/feedback", {
+  async function rate(reply, helpful, comment = "") {
+    const response = await request("/api/feedback", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({
-        answer_id: button.closest(".reply").dataset.answer,
-        helpful: button.dataset.helpful === "true",
-      }),
+      body: JSON.stringify({ answer_id: reply.dataset.answer, helpful, comment }),
     });
-    if (!response.ok) return complain(button.closest("footer"), response);
-    for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
+    if (!response.ok) return complain(one("footer", reply), response);
+    sessionStorage.setItem(reply.dataset.answer, helpful);
+    showRating(reply);
+    one(".comment", reply).hidden = helpful || comment !== "";
   }
+
+  function showRating(reply) {
+    for (const button of all("[data-helpful]", reply)) {
+      button.setAttribute("aria-pressed", button.dataset.helpful === sessionStorage.getItem(reply.dataset.answer));
+    }
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches(".reply .comment")) rate(target.closest(".reply"), false, target.value);
+  });
 
   async function complain(place, response) {
     const line = one(":scope > .problem", place) ?? place.appendChild(document.createElement("p"));
@@ -51,10 +81,10 @@
 
   const clicks = {
     "[data-cite]": openPassage,
-    ".passage .shut": (button) => { button.closest(".passage").hidden = true; },
+    ".passage .shut": () => { opened = null; showPassage(); },
     ".code .copy": copy,
     ".example": askExample,
-    "[data-helpful]": rate,
+    "[data-helpful]": (button) => rate(button.closest(".reply"), button.dataset.helpful === "true"),
   };
   document.addEventListener("click", (event) => {
     for (const [selector, act] of Object.entries(clicks)) {
@@ -64,12 +94,18 @@
   });
 
   window.openTeamTab = async (name, query = "") => {
-    const response = await fetch(`/team/${name}${query}`);
+    const response = await request(`/team/${name}${query}`);
     const tab = one(`.team[data-tab="${name}"]`);
     if (!tab) return setTimeout(window.openTeamTab, 100, name, query); // Gradio is still drawing it.
     if (response.status === 403) tab.innerHTML = one("#sign-in").innerHTML;
     else if (response.ok) tab.innerHTML = await response.text();
     else await complain(tab, response);
+    for (const field of all("[data-draft] :is(textarea, [name=question])", tab)) {
+      const key = field.form.dataset.draft + field.name;
+      field.value = drafts.get(key) ?? field.value;
+      field.addEventListener("input", () => drafts.set(key, field.value));
+      if (drafts.has(key)) field.closest("details").open = true;
+    }
     if (one("[data-poll]", tab)) setTimeout(window.openTeamTab, 600, name);
   };
 
@@ -80,16 +116,19 @@
     const body = new FormData(form), button = event.submitter ?? one("button", form);
     if ("find" in form.dataset) return window.openTeamTab(tab.dataset.tab, `?${new URLSearchParams(body)}`);
     button.disabled = true;
-    const response = await fetch(`/team/${button.dataset.post ?? form.dataset.post}`, { method: "POST", body });
+    const response = await request(`/team/${button.dataset.post ?? form.dataset.post}`, { method: "POST", body });
     button.disabled = false;
     if (response.ok) window.openTeamTab(tab.dataset.tab);
     else complain(form, response); // The form stays, with all that was typed into it.
   });
 
-  // Keeps the latest question in view as its answer arrives.
+  // After each redrawing: the latest question in view, and the open passage and ratings as they were.
   new MutationObserver((changes) => {
     const log = one(".exchanges"), last = log && [...log.querySelectorAll(".asked")].pop();
     const changed = changes.some(({ target }) => target.closest?.("#transcript") && !target.closest(".passage, footer"));
-    if (last && changed) log.scrollTop = last.offsetTop - 12;
+    if (!log || !changed) return;
+    if (last) log.scrollTop = last.offsetTop - 12;
+    showPassage();
+    all(".reply").forEach(showRating);
   }).observe(document.documentElement, { childList: true, subtree: true });
 })();

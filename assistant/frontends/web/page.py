@@ -71,7 +71,9 @@ class Chat:
         try:
             exchange.question = shortened(await asyncio.to_thread(clean_question, text))
             yield view(gr.update(value=None, stop_btn=True, submit_btn=False))
-            attached = await asyncio.to_thread(self._read, files)
+            attached, exchange.error = await asyncio.to_thread(self._read, files)
+            if not (attached or text.strip()):
+                raise InputError(exchange.error)
             exchange.attachments = [(name, shortened(read)) for name, read in attached]
             question = "\n".join([text, *(read for _, read in attached)])
             async with aclosing(events_of(self._desk, "page", question, history)) as events:
@@ -83,12 +85,15 @@ class Chat:
                     if not isinstance(event, Answer):
                         yield view() if event else [gr.skip()] * 3
         except AssistantError as error:
-            exchange.error = str(error)
+            exchange.error = words(language).get(type(error).__name__, str(error))
         exchange.is_working, exchange.draft = False, ""
         yield view(_idle())
 
-    def _read(self, files: list[Any]) -> list[tuple[str, str]]:
-        """An upload is deleted once it is read: it may show secrets."""
+    def _read(self, files: list[Any]) -> tuple[list[tuple[str, str]], str]:
+        """Each file's name and text, and what could not be read.
+
+        An upload is deleted at once: it may show secrets.
+        """
         paths = [Path(str(file.get("path"))).resolve() for file in files]
         if not all(path.is_relative_to(self._uploads) and path.is_file() for path in paths):
             raise InputError("An attachment is gone. Attach it again.")
@@ -98,7 +103,13 @@ class Chat:
             path.unlink(missing_ok=True)
         if len(contents) > _ATTACHMENTS:
             raise InputError(f"Attach at most {_ATTACHMENTS} files to a question.")
-        return [(name, self._desk.assistant.read_attachment(name, data)) for name, data in contents]
+        read, problems = [], []
+        for name, data in contents:
+            try:
+                read.append((name, self._desk.assistant.read_attachment(name, data)))
+            except InputError as error:
+                problems.append(str(error))
+        return read, " ".join(problems)
 
     def _show(self, conversation: Conversation, language: str) -> str:
         examples = [] if conversation.exchanges else self._examples(language)

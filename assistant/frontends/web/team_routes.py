@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response, UploadFile
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import BaseModel
 
 from assistant.errors import InputError
 from assistant.evaluation.report import Report
@@ -19,6 +20,13 @@ from assistant.team.contributions import save_upload
 Text = Annotated[str, Form()]
 Ids = Annotated[list[str], Form()]
 _TRUST = {"accept": Trust.ACCEPTED, "reject": Trust.REJECTED, "undo": None}
+
+
+class GapAnswer(BaseModel):
+    question: str = ""
+    answer: str = ""
+    ids: list[str] = []
+    retire: list[str] = []
 
 
 def team_routes(desk: Desk, access: Access) -> APIRouter:
@@ -90,8 +98,9 @@ def _tabs(desk: Desk) -> APIRouter:
         return tab("gaps", request, gaps=maintenance.gaps())
 
     @router.post("/gaps/answer")
-    def close_gap(ids: Ids = [], question: Text = "", answer: Text = "") -> dict[str, str]:  # noqa: B006
-        return {"saved": maintenance.close_gap(ids, question, answer).name}
+    def close_gap(given: Annotated[GapAnswer, Form()]) -> dict[str, str]:
+        path = maintenance.close_gap(given.ids, given.question, given.answer, given.retire)
+        return {"saved": path.name}
 
     @router.post("/gaps/dismiss")
     def dismiss_gap(ids: Ids) -> None:
