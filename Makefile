@@ -10,7 +10,7 @@ run: install
 
 test: lint
 	$(BIN)/python scripts/browser.py
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -4,9 +4,10 @@ import socket
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from assistant import Assistant, Settings
+from assistant import Assistant, ModelError, Settings
 from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
 from assistant.workspace import bundled, cache_dir
 from tests.gguf_writer import small_model as fetch_small_model
@@ -26,8 +27,14 @@ def default(name):
     return Settings.model_fields[name].default
 
 
+def one_worker_at_a_time():
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    return FileLock(cache_dir() / "tests.lock")
+
+
 def downloaded(encoder):
-    encoder.prepare()
+    with one_worker_at_a_time():
+        encoder.prepare()
     return encoder
 
 
@@ -42,19 +49,25 @@ def reranker():
     return downloaded(OnnxReranker(default("reranker")))
 
 
-@pytest.fixture(scope="session")
-def checker():
-    from assistant import ModelError
-
+@pytest.fixture(scope="session", autouse=True)
+def checker_or_error():
     try:
         return downloaded(OnnxChecker(default("checker")))
     except ModelError as error:
-        pytest.skip(f"the optional inference model cannot be had: {error}")
+        return error
+
+
+@pytest.fixture(scope="session")
+def checker(checker_or_error):
+    if isinstance(checker_or_error, ModelError):
+        pytest.skip(f"the optional inference model cannot be had: {checker_or_error}")
+    return checker_or_error
 
 
 @pytest.fixture(scope="session")
 def small_model():
-    return fetch_small_model()
+    with one_worker_at_a_time():
+        return fetch_small_model()
 
 
 @pytest.fixture(autouse=True)
