@@ -2,9 +2,9 @@
 
 import re
 
-from assistant.text.code import code_lines
+from assistant.text.code import any_code_lines
 from assistant.text.literals import Kind, bindings, literals, prepared
-from assistant.text.markup import fenced_lines, plain
+from assistant.text.markup import plain
 from assistant.text.sentences import sentences
 
 _ROUTINE_STEP = re.compile(
@@ -23,7 +23,7 @@ def is_checklist(reply: str) -> bool:
     lines = reply.split("\n")
     if len(_ROUTINE_STEP.findall(reply)) < _FEWEST_STEPS:
         return False
-    if any(fenced_lines(lines)) or any(code_lines(lines)):
+    if any(any_code_lines(lines)):
         return False
     text = prepared(reply)
     named = {literal.text for literal in literals(text) if literal.kind in _PARTICULARS}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from assistant.reading.checklists import is_checklist
 from assistant.reading.entries import Entry, Excerpt, Note, Thread
 from assistant.records import Passage
-from assistant.text.code import code_lines
+from assistant.text.code import any_code_lines
 from assistant.text.cues import specific_words
-from assistant.text.markup import fenced_lines, one_line
+from assistant.text.markup import one_line
 
 MAX_PASSAGE_CHARS = 3000
 _TITLE_CHARS = 300
@@ -100,11 +100,11 @@ def split_excerpt(excerpt: Excerpt, limit: int = MAX_PASSAGE_CHARS) -> list[Exce
 def _cut_points(text: str) -> list[tuple[int, int]]:
     """(merit, offset) of each line start."""
     lines = text.split("\n")
-    fenced, unfenced = fenced_lines(lines), code_lines(lines)
+    code = any_code_lines(lines)
     points, offset, previous = [], 0, 0
     for number, line in enumerate(lines):
         if number and line.strip():
-            in_code = [fenced[n] or unfenced[n] for n in (previous, number)]
+            in_code = code[previous], code[number]
             introduced = in_code[1] or lines[previous].rstrip().endswith((":", "："))
             starts_block = previous < number - 1 or line.startswith(("- ", "* "))
             prose_merit = 2 + starts_block + (starts_block and not line[0].isspace())

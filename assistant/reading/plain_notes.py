@@ -6,11 +6,11 @@ from itertools import takewhile
 
 from assistant.reading.boilerplate import source_url
 from assistant.reading.entries import Excerpt, Note
-from assistant.text.code import code_lines, is_command
+from assistant.text.code import any_code_lines, is_command
 from assistant.text.cues import specific_words
 from assistant.text.language import han_count, has_han
 from assistant.text.logs import error_in
-from assistant.text.markup import fenced_lines, one_line, plain
+from assistant.text.markup import one_line, plain
 from assistant.text.tokens import content_words, share_in
 
 _CREDIT = re.compile(
@@ -71,7 +71,7 @@ def _is_between_articles(line: str) -> bool:
 
 def _article_notes(lines: list[str], start: int, end: int, title: str) -> list[Note]:
     own = lines[start:end]
-    code = [a or b for a, b in zip(code_lines(own), fenced_lines(own), strict=True)]
+    code = any_code_lines(own)
     first_error = error_in(own[0])
     sections = [_Section(0, title, error=first_error.text if first_error else "", filled=1)]
     for number, line in enumerate(own):

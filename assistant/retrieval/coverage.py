@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from assistant.retrieval.glossary import phrase_of
 from assistant.retrieval.keywords import message_tokens
 from assistant.retrieval.question import Question
 from assistant.retrieval.ranking import Candidate, Search
@@ -65,7 +66,7 @@ class Coverage:
         )
 
     def _files_with(self, word: str) -> set[str]:
-        terms = [found[0] for piece in words(word) if (found := terms_of(piece))]
+        terms = phrase_of(word)
         return self._search.snapshot.files_with(terms[0]) if terms else set()
 
     def _product(self) -> Gap | None:

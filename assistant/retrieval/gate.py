@@ -56,8 +56,8 @@ def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> l
             continue
         judged.add(is_trusted)
         doubt = Gap("unsure")
-        for name in coverage.foreign_names[:1]:
-            doubt = Gap("unmentioned_for_product" if question.products else "uncovered", name)
+        if foreign := coverage.foreign_names:
+            doubt = Gap("unmentioned_for_product" if question.products else "uncovered", foreign[0])
         signals = _signals(question, candidate, coverage, search) | {
             "lead": _lead(candidate, ranked)
         }

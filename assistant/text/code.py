@@ -3,6 +3,7 @@
 import re
 
 from assistant.text.language import has_han
+from assistant.text.markup import fenced_lines
 
 PROGRAMS = frozenset(
     """
@@ -78,6 +79,11 @@ def code_lines(lines: list[str]) -> list[bool]:
         elif line.strip() and not _may_be_code(line):
             last_code = None
     return marks
+
+
+def any_code_lines(lines: list[str]) -> list[bool]:
+    """Marks code, fenced or not."""
+    return [a or b for a, b in zip(fenced_lines(lines), code_lines(lines), strict=True)]
 
 
 def _may_be_code(line: str) -> bool:

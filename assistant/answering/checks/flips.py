@@ -82,9 +82,6 @@ _ALTERNATIVES = [
         ],
     )
 ]
-AT_LEAST = re.compile(
-    r"或更[高新]|以上|至少|不低于|\bor (?:later|newer|higher|above)|\bat least", re.I
-)
 _NEGATION = re.compile(
     r"不(?![同过错断仅管论少久足但妨然如])|没|(?<![区分识特级类性个告辨鉴差])别(?![的人名处])|无(?![论线数])|勿|未(?![来知])|禁止|避免"
     r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
@@ -166,7 +163,7 @@ def _denies(clause: str, other: str) -> bool:
     if re.search(r"[低高大小少多早晚]于|\b(?:than|below|above)\b", clause):
         return False  # "Not below" is "at least".
     governed = keywords(clause[negation.end() :])[:2] or keywords(clause)[-1:]
-    return any(word in Wording(other).meanings for word in governed) and "为什么" not in clause
+    return not Wording(other).meanings.isdisjoint(governed) and "为什么" not in clause
 
 
 def _flipped_choice(clause: str, source: Wording) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 
-from assistant.answering.checks.flips import AT_LEAST
 from assistant.answering.checks.wording import BREAK, Evidence, Wording, code_form
 from assistant.text.code import is_command
 from assistant.text.language import has_han
@@ -18,7 +17,7 @@ from assistant.text.literals import (
     prepared,
 )
 from assistant.text.markup import FENCE
-from assistant.text.tokens import terms_of
+from assistant.text.tokens import name_key, terms_of
 
 _UNITS = frozenset("b kb mb gb tb kib mib gib k m g ms s sec min h % px bit bits".split())
 _RECOMMENDS = re.compile(
@@ -37,6 +36,9 @@ _REPORTS = re.compile(
     r"|\b(?:error|message|warning|because|means?|caused?|happens?|occurs?|when|your|you (?:saw|see|got"
     r"|get|ran|used|mention\w*|are))\b",
     re.I,
+)
+_AT_LEAST = re.compile(
+    r"或更[高新]|以上|至少|不低于|\bor (?:later|newer|higher|above)|\bat least", re.I
 )
 _MAY_BE_A_FIX = (Kind.COMMAND, Kind.FLAG, Kind.VERSION)
 
@@ -207,7 +209,7 @@ def _check_value(binding: Binding, text: str, source: Wording, question: Wording
     if (
         binding.value.startswith(">=")
         and binding.value[2:] in source.forms
-        and AT_LEAST.search(source.text)
+        and _AT_LEAST.search(source.text)
     ):
         return None
     is_free = not any(binding.value in values for values in source.values.values())
@@ -230,13 +232,11 @@ def _is_recommended(text: str, start: int, literal: str, may_be_a_fix: bool) -> 
 
 def _check_plain_words(text: str, source: Wording, question: Wording, names: bool) -> str | None:
     """Catches a literal that lost the very characters that marked it as one."""
-    squeezed = {
-        re.sub(r"[\W_]", "", atom).lower(): atom for atom in source.atoms if _is_compound(atom)
-    }
+    squeezed = {name_key(atom): atom for atom in source.atoms if _is_compound(atom)}
     for word, _ in atoms(text):
         if kind_of(word) or word in source.forms or word in question.atoms:
             continue
-        original = squeezed.get(re.sub(r"[\W_]", "", word).lower())
+        original = squeezed.get(name_key(word))
         if original and (kind_of(original) is not Kind.NAME or len(original) > 12):
             return f"the source spells `{word}` as `{original}`"
         # In a Chinese sentence, a Latin word is a technical term.

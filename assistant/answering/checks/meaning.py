@@ -17,6 +17,8 @@ class Meaning:
         self._loading = threading.Lock()
         # A source's sentences come up again for each sentence of the answer.
         self.vector = lru_cache(maxsize=2048)(self._embed)
+        # The grader and the verifier put the same pair more than once.
+        self.infer = lru_cache(maxsize=256)(self._infer)
 
     def _embed(self, text: str) -> Vectors:
         vector: Vectors = self._embedder.embed([text])[0]
@@ -34,7 +36,7 @@ class Meaning:
                 log.warning("%s Without it, more paraphrases are withheld.", error)
             return self._checker is not None
 
-    def infer(self, premise: str, hypothesis: str) -> Inference:
+    def _infer(self, premise: str, hypothesis: str) -> Inference:
         """Without the model, nothing follows and nothing contradicts."""
         if not self.can_infer or self._checker is None:
             return Inference(0, 0)

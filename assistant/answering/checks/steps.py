@@ -5,10 +5,10 @@ import re
 from assistant.answering.checks.literals import stands_in
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.wording import Wording, code_form
-from assistant.text.code import code_lines
+from assistant.text.code import any_code_lines
 from assistant.text.literals import Kind, Literal, bindings, literals
 from assistant.text.logs import error_in, is_log_line
-from assistant.text.markup import FENCE, fenced_lines, plain
+from assistant.text.markup import FENCE, plain
 from assistant.text.sentences import clauses, sentences
 from assistant.text.tokens import content_words, share_in
 
@@ -39,7 +39,7 @@ def _is_output(line: str) -> bool:
 
 def _code_and_prose(source: Wording) -> tuple[list[str], list[str]]:
     lines = source.text.split("\n")
-    is_code = [a or b for a, b in zip(fenced_lines(lines), code_lines(lines), strict=True)]
+    is_code = any_code_lines(lines)
     code = [
         line
         for line, marked in zip(lines, is_code, strict=True)

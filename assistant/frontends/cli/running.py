@@ -2,8 +2,9 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,6 +19,10 @@ from assistant.frontends.cli.options import (
     open_desk,
 )
 
+if TYPE_CHECKING:
+    from assistant.rows.reading import Numbered, R
+    from assistant.rows.writing import Result
+
 RowsArgument = Annotated[Path, typer.Argument(metavar="IN", help="JSON Lines or CSV.")]
 
 
@@ -31,20 +36,17 @@ def batch(
 ) -> None:
     """Answer each row of {id, question, history?}. An interrupted run resumes."""
     from assistant.rows.reading import QuestionRow, read_rows
-    from assistant.rows.writing import process_rows
 
     rows = read_rows(source, QuestionRow)
     desk = open_desk(index=index, model=model, batch_deadline=deadline, strictness=strictness)
     allowed = desk.assistant.settings.batch_deadline
-    with progress_bars() as progress:
-        results = process_rows(
-            source,
-            rows,
-            out,
-            lambda row: desk.ask("batch", row.question, row.turns, deadline=allowed).to_dict(),
-            desk.assistant.setup(),
-            progress,
-        )
+    results = _process(
+        source,
+        rows,
+        out,
+        lambda row: desk.ask("batch", row.question, row.turns, deadline=allowed),
+        desk.assistant.setup(),
+    )
     _summarize(out, [result["status"] for result in results])
 
 
@@ -52,19 +54,16 @@ def verify(source: RowsArgument, out: OutOption) -> None:
     """Check each row of {id, question, evidence, answer}: does the evidence support the answer?"""
     from assistant.evaluation.cases import Claim
     from assistant.rows.reading import read_rows
-    from assistant.rows.writing import process_rows
 
     rows = read_rows(source, Claim)
     verifier = make_assistant(model="none").verifier
-    with progress_bars() as progress:
-        results = process_rows(
-            source,
-            rows,
-            out,
-            lambda row: verifier.review(row.question, row.evidence, row.answer).to_dict(),
-            f"verify {verifier.prepare()}",
-            progress,
-        )
+    results = _process(
+        source,
+        rows,
+        out,
+        lambda row: verifier.review(row.question, row.evidence, row.answer),
+        f"verify {verifier.prepare()}",
+    )
     _summarize(out, ["supported" if result["supported"] else "unsupported" for result in results])
 
 
@@ -73,21 +72,27 @@ def grade(source: RowsArgument, out: OutOption) -> None:
     from assistant.evaluation.cases import Attempt
     from assistant.evaluation.grader import Grader
     from assistant.rows.reading import read_rows
-    from assistant.rows.writing import process_rows
 
     rows = read_rows(source, Attempt)
     verifier = make_assistant(model="none").verifier
     grader = Grader(verifier)
-    with progress_bars() as progress:
-        results = process_rows(
-            source,
-            rows,
-            out,
-            lambda row: grader.grade(row.question, row.accepted, row.answer).to_dict(),
-            f"grade {verifier.prepare()}",
-            progress,
-        )
+    results = _process(
+        source,
+        rows,
+        out,
+        lambda row: grader.grade(row.question, row.accepted, row.answer),
+        f"grade {verifier.prepare()}",
+    )
     _summarize(out, [result["verdict"] for result in results])
+
+
+def _process(
+    source: Path, rows: "Sequence[Numbered[R]]", out: Path, work: "Callable[[R], Any]", setup: str
+) -> "list[Result]":
+    from assistant.rows.writing import process_rows
+
+    with progress_bars() as progress:
+        return process_rows(source, rows, out, lambda row: work(row).to_dict(), setup, progress)
 
 
 def _summarize(out: Path, outcomes: list[str]) -> None:

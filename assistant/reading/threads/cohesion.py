@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from assistant.text.code import code_lines
+from assistant.text.code import any_code_lines
 from assistant.text.cues import specific_words
-from assistant.text.markup import RULE, fenced_lines
+from assistant.text.markup import RULE
 from assistant.text.tokens import share_in
 
 _LATER_ITEM = re.compile(r"\s*(?:(?:[2-9]|\d\d)[.、)）]|[②-⑨])")
@@ -32,7 +32,7 @@ class Paragraph:
 
 def paragraphs(lines: list[str]) -> list[Paragraph]:
     """Blocks between blank lines; a run of code is one block even with blanks inside."""
-    code = [a or b for a, b in zip(code_lines(lines), fenced_lines(lines), strict=True)]
+    code = any_code_lines(lines)
     found: list[Paragraph] = []
     start, after_rule = None, False
     for number, line in enumerate([*lines, ""]):
