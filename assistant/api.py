@@ -19,7 +19,6 @@ from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.records import Answer, Event, Hit, Passage, Preview, Status, Turn
 from assistant.retrieval.glossary import Glossary
-from assistant.retrieval.question import clean_question
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
 from assistant.settings import Settings, Source
@@ -107,6 +106,7 @@ class Assistant:
             self.embedder,
             remember=remember,
             decisions=self.ledger.decisions(),
+            team=team,
             rebuild=rebuild,
             progress=progress or (lambda stage, done, total: None),
         )
@@ -148,12 +148,15 @@ class Assistant:
         return self.retrieve(question, history).hits
 
     def retrieve(
-        self, question: str, history: Sequence[Turn] = (), *, visible: Visible | None = None
+        self,
+        question: str,
+        history: Sequence[Turn] = (),
+        *,
+        visible: Visible | None = None,
+        sources: Sequence[str] | None = None,
     ) -> Retrieval:
-        """The ranked passages with the gate's decision on them."""
-        if not clean_question(question):
-            raise InputError("The question is empty. Type a question or paste an error.")
-        return self.retriever.retrieve(question, history, visible)
+        """The ranked passages with the gate's decision on them; with `sources`, from those alone."""
+        return self.retriever.retrieve(question, history, visible, sources)
 
     def ask(
         self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None

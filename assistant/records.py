@@ -109,6 +109,11 @@ class Citation:
             quote=passage.text,
         )
 
+    @property
+    def place(self) -> str:
+        first, last = self.lines
+        return f"{self.file}:{first}" + (f"-{last}" if last > first else "")
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"lines": list(self.lines), "trust": self.trust.value}
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
@@ -17,8 +17,33 @@ class Source(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     path: Path
+    name: str = ""
+    """What a chat group is limited to; by default, the last part of the path."""
     trust_replies: bool = False
     """Counts unconfirmed replies as evidence, for forums where nobody marks anything."""
+
+
+Names = Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class BotSettings(BaseModel):
+    """The `[dingtalk]` table, and most of `[slack]`. Credentials are never among the settings."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    maintainers: tuple[str, ...] = ()
+    call: tuple[str, ...] = ()
+    """Who is mentioned when there is no answer."""
+    limit: dict[str, Names] = {}
+    """By group or channel, the only sources that show there. `*` stands for all the others."""
+    per_minute: int = Field(default=10, ge=1)
+    timeout: float = Field(default=15, gt=0)
+
+
+class SlackSettings(BotSettings):
+    accept_reaction: str = "white_check_mark"
+    listen: tuple[str, ...] = ()
+    sure: float = Field(default=0.8, ge=0, le=1)
 
 
 class Settings(BaseSettings):
@@ -52,6 +77,9 @@ class Settings(BaseSettings):
     model_queue: int = Field(default=2, ge=1)
     login: SecretStr | None = None
     maintainer_token: SecretStr | None = Field(default=None, min_length=12)
+
+    slack: SlackSettings = SlackSettings()
+    dingtalk: BotSettings = BotSettings()
 
     @field_validator("sources", mode="before")
     @classmethod

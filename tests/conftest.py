@@ -1,6 +1,4 @@
-import ipaddress
 import os
-import socket
 from pathlib import Path
 
 import pytest
@@ -10,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from assistant import Assistant, ModelError, Settings
 from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
 from assistant.workspace import bundled, cache_dir
+from tests import loopback
 from tests.gguf_writer import small_model as fetch_small_model
 
 settings.register_profile(
@@ -74,23 +73,17 @@ def small_model():
 def isolated(tmp_path, monkeypatch):
     """An empty working folder and data directory, none of the user's settings, loopback only."""
     models = cache_dir()
-    for name in [name for name in os.environ if name.startswith("ASSISTANT_")]:
+    own = ("ASSISTANT_", "SLACK_", "DINGTALK_")
+    for name in [name for name in os.environ if name.startswith(own)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("ASSISTANT_CACHE_DIR", str(models))
     monkeypatch.setenv("ASSISTANT_CHECKER", "none")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
-    connect = socket.socket.connect
-
-    def loopback_only(self, address):
-        if isinstance(address, tuple):
-            assert address[0] == "localhost" or ipaddress.ip_address(address[0]).is_loopback, (
-                address
-            )
-        return connect(self, address)
-
-    monkeypatch.setattr(socket.socket, "connect", loopback_only)
+    with loopback.only() as refused:
+        yield
+    assert not refused
 
 
 @pytest.fixture

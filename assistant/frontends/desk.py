@@ -2,11 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from assistant.api import Assistant
-from assistant.errors import BusyError, StoreError
+from assistant.errors import AssistantError, BusyError, StoreError
 from assistant.records import Answer, Event, Preview, Turn
 from assistant.retrieval.retriever import Retrieval
 
@@ -38,6 +38,16 @@ class Desk:
         finally:
             self._is_loading = False
 
+    def warm_up_aside(self) -> None:
+        def work() -> None:
+            try:
+                self.warm_up()
+            except AssistantError as error:
+                log.error("Error: %s", error)
+
+        self._is_loading = True
+        threading.Thread(target=work, daemon=True).start()
+
     def stream(
         self,
         front_end: str,
@@ -46,7 +56,10 @@ class Desk:
         *,
         deadline: float | None = None,
         cancel: threading.Event | None = None,
+        sources: Sequence[str] | None = None,
+        only_if: Callable[[Retrieval], bool] | None = None,
     ) -> Iterator[Event]:
+        """A question that fails `only_if` gives no event and leaves no record."""
         if not self._admitted.acquire(blocking=False):
             raise BusyError("Too many questions are waiting. Try again in a few seconds.")
         may_write, answer_id = False, None
@@ -54,7 +67,9 @@ class Desk:
             with self._searching:
                 if cancel and cancel.is_set():
                     return
-                retrieval = self.assistant.retrieve(question, history)
+                retrieval = self.assistant.retrieve(question, history, sources=sources)
+            if only_if and not only_if(retrieval):
+                return
             may_write = not self._is_loading and self._writing.acquire(blocking=False)
             for event in self.assistant.respond(
                 retrieval, deadline=deadline, cancel=cancel, write=may_write

@@ -20,16 +20,16 @@ from assistant.team.ledger import Asked
 
 _QUESTIONS_GROUPED = 500
 _CASES_FROM_CORPUS = 200
+_indexing = threading.Lock()  # The page and the bots of one process take turns to write.
 
 
 class Maintenance:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._ledger = assistant, assistant.ledger
-        self._indexing = threading.Lock()
         self._suspects = lru_cache(maxsize=1)(self._find_suspects)
 
     def reindex(self, progress: Progress | None = None) -> IndexReport:
-        with self._indexing:
+        with _indexing:
             return self._assistant.index(progress=progress)
 
     def suspects(self) -> list[Suspect]:

@@ -22,7 +22,7 @@ from assistant.text.code import code_lines
 from assistant.text.cues import asks, reports_trouble
 from assistant.text.secrets import mask_secrets
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when unchanged files would be read differently: the next update reads them again."""
 
 

@@ -109,7 +109,8 @@ def _cut_points(text: str) -> list[tuple[int, int]]:
             starts_block = previous < number - 1 or line.startswith(("- ", "* "))
             prose_merit = 2 + starts_block + (starts_block and not line[0].isspace())
             merit = 0 if all(in_code) else 1 if introduced else prose_merit
-            points.append((merit, offset))
+            is_continued = lines[previous].endswith("\\")
+            points.append((-1 if is_continued else merit, offset))
             previous = number
         offset += len(line) + 1
     return points

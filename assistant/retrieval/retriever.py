@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from assistant.errors import InputError
 from assistant.models.encoders import Embedder, Reranker
 from assistant.records import Hit, Passage, Status, Turn
 from assistant.retrieval.conversation import in_context
@@ -49,8 +50,10 @@ class Retriever:
         self._products: tuple[str, Products] | None = None
 
     @contextmanager
-    def searching(self, visible: Visible | None = None) -> Iterator[Search]:
-        with self._store.snapshot(visible) as snapshot:
+    def searching(
+        self, visible: Visible | None = None, sources: Sequence[str] | None = None
+    ) -> Iterator[Search]:
+        with self._store.snapshot(visible, sources) as snapshot:
             known = self._products
             if known is None or known[0] != snapshot.generation:
                 learnt = sorted(set(snapshot.products().values()) - {""})
@@ -61,28 +64,32 @@ class Retriever:
             yield Search(snapshot, self._embedder, self._reranker, self._glossary, known[1])
 
     def retrieve(
-        self, text: str, history: Sequence[Turn] = (), visible: Visible | None = None
+        self,
+        text: str,
+        history: Sequence[Turn] = (),
+        visible: Visible | None = None,
+        sources: Sequence[str] | None = None,
     ) -> Retrieval:
         started = time.perf_counter()
-        retrieval = self._retrieve(text, history, visible)
-        if retrieval.question.follow_up and retrieval.decision.status is Status.NOT_FOUND:
-            # A short new question looks like a follow-up, until the old topic has nothing on it.
-            alone = self._retrieve(text, (), visible)
-            retrieval = alone if alone.decision.chosen else retrieval
+        with self.searching(visible, sources) as search:
+            retrieval = self._retrieve(text, history, search)
+            if retrieval.question.follow_up and retrieval.decision.status is Status.NOT_FOUND:
+                # A short new question looks like a follow-up, until the old topic has nothing on it.
+                alone = self._retrieve(text, (), search)
+                retrieval = alone if alone.decision.chosen else retrieval
         return replace(retrieval, seconds=time.perf_counter() - started)
 
-    def _retrieve(self, text: str, history: Sequence[Turn], visible: Visible | None) -> Retrieval:
-        with self.searching(visible) as search:
-            question = understand(text, history, search)
-            ranked = search.rank(question, search.candidates(question))
-            assessments = assess(question, ranked, search)
-            decision = decide(question, assessments, self._strictness)
-            places = [
-                passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
-            ]
-            entries = [search.snapshot.entry_of(passage) for passage in places]
-            leads_in = bool(places) and places[0].body.rstrip().endswith((":", "："))
-            subsections = search.snapshot.subsections_of(places[0]) if leads_in else []
+    def _retrieve(self, text: str, history: Sequence[Turn], search: Search) -> Retrieval:
+        question = understand(text, history, search)
+        ranked = search.rank(question, search.candidates(question))
+        assessments = assess(question, ranked, search)
+        decision = decide(question, assessments, self._strictness)
+        places = [
+            passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
+        ]
+        entries = [search.snapshot.entry_of(passage) for passage in places]
+        leads_in = bool(places) and places[0].body.rstrip().endswith((":", "："))
+        subsections = search.snapshot.subsections_of(places[0]) if leads_in else []
         return Retrieval(
             question=question,
             hits=tuple(candidate.as_hit() for candidate in ranked),
@@ -99,6 +106,8 @@ class Retriever:
 def understand(text: str, history: Sequence[Turn], search: Search) -> Question:
     earlier = [turn.content[-_EARLIER_TURN_CHARS:] for turn in history if turn.role == "user"]
     messages = [clean_question(message) for message in [*earlier[-_TURNS_REMEMBERED:], text]]
+    if not messages[-1]:
+        raise InputError("The question is empty. Type a question or paste an error.")
     question = in_context(
         [parse_question(message, search.products, search.snapshot.knows) for message in messages]
     )

@@ -68,10 +68,11 @@ def update_index(
     remember: bool = True,
     rebuild: bool = False,
     decisions: searchable.Decisions | None = None,
+    team: Path | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> IndexReport:
     started = time.perf_counter()
-    files = list_files(sources, folder)
+    files = list_files(sources, folder, team)
     with (
         _only_writer(folder),
         _destination(folder, rebuild) as target,
@@ -216,8 +217,14 @@ def _apply(database: sqlite3.Connection, updates: list[_Update], removed: set[st
 
 def _insert(database: sqlite3.Connection, update: _Update) -> None:
     file_id = database.execute(
-        "INSERT INTO files (name, digest, set_aside) VALUES (?, ?, ?)",
-        (update.file.name, update.digest, update.set_aside),
+        "INSERT INTO files (name, digest, source, origin, set_aside) VALUES (?, ?, ?, ?, ?)",
+        (
+            update.file.name,
+            update.digest,
+            update.file.source.name,
+            update.file.origin,
+            update.set_aside,
+        ),
     ).lastrowid
     folders = " ".join(map(searchable.folder_term, PurePosixPath(update.file.name).parts[:-1]))
     for passage, texts in zip(update.passages, update.vectors, strict=True):

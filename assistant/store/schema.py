@@ -9,7 +9,7 @@ from typing import Any
 
 from assistant.errors import StoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DATABASE = "index.sqlite"
 
 _SCHEMA = f"""
@@ -17,7 +17,7 @@ BEGIN;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
-    product TEXT NOT NULL DEFAULT '', set_aside TEXT
+    source TEXT NOT NULL, origin TEXT NOT NULL, product TEXT NOT NULL DEFAULT '', set_aside TEXT
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,

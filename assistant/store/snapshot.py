@@ -17,6 +17,7 @@ from assistant.models.encoders import Vectors
 from assistant.records import Passage, Trust
 from assistant.store.folder_names import files_with
 from assistant.store.schema import check_embedder, connect, missing, read_meta
+from assistant.store.scope import Scope
 from assistant.store.searchable import fingerprint, folder_term, from_record
 from assistant.store.vectors import VectorIndex
 from assistant.text.tokens import terms_of
@@ -81,14 +82,17 @@ class Store:
         self._loaded: tuple[str, VectorIndex] | None = None
 
     @contextmanager
-    def snapshot(self, visible: Visible | None = None) -> Iterator["Snapshot"]:
+    def snapshot(
+        self, visible: Visible | None = None, sources: Sequence[str] | None = None
+    ) -> Iterator["Snapshot"]:
         with connect(self.folder) as database:
             database.execute("BEGIN")
             meta = read_meta(database)
             if "generation" not in meta:
                 raise missing(self.folder)
             check_embedder(meta, self._embedder, self.folder)
-            yield Snapshot(self, database, meta, visible or (lambda passage: True))
+            scope = None if sources is None else Scope.of(database, sources)
+            yield Snapshot(self, database, meta, visible, scope)
 
     def vectors(self, database: sqlite3.Connection, generation: str) -> VectorIndex:
         with self._lock:
@@ -99,17 +103,31 @@ class Store:
 
 class Snapshot:
     def __init__(
-        self, store: Store, database: sqlite3.Connection, meta: dict[str, Any], visible: Visible
+        self,
+        store: Store,
+        database: sqlite3.Connection,
+        meta: dict[str, Any],
+        visible: Visible | None,
+        scope: Scope | None,
     ):
         self._store = store
         self._database = database
-        self._visible = visible
+        self._may_show = visible
+        self.scope = scope
         self.generation: str = meta["generation"]
         self.part_count: int = meta["parts"]
         self._frequencies: dict[str, int] = {}
 
+    def _visible(self, passage: Passage) -> bool:
+        in_scope = self.scope is None or passage.file in self.scope.files
+        return in_scope and (self._may_show is None or self._may_show(passage))
+
     def contents(self) -> Contents:
         return contents_of(self._database)
+
+    def source_names(self) -> list[str]:
+        origins = self._database.execute("SELECT origin FROM files")
+        return sorted({row[0].partition("/")[0] for row in origins})
 
     def products(self) -> dict[str, str]:
         """By file name, the product learnt for it, or an empty string."""
@@ -129,7 +147,8 @@ class Snapshot:
         return self._frequencies[term]
 
     def files_with(self, term: str) -> set[str]:
-        return files_with(self._database, term)
+        files = files_with(self._database, term)
+        return files if self.scope is None else files & self.scope.files
 
     def by_keywords(
         self, terms: Iterable[str], count: int, folders: Sequence[str] = ()
@@ -140,16 +159,20 @@ class Snapshot:
             return []
         if folders:
             query = f"({query}) AND ({_any_of(map(folder_term, folders))})"
+        # The plus keeps SQLite from running the match anew for each part in scope.
+        in_scope = """AND +rowid IN (SELECT parts.id FROM passages p JOIN parts ON passage_id = p.id
+            WHERE file_id IN (SELECT value FROM json_each(:files)))"""
         rows = self._database.execute(
-            """SELECT passage_id FROM parts JOIN (SELECT rowid, bm25(keywords, 2, 1, 1, 0) AS score
-            FROM keywords WHERE keywords MATCH ? ORDER BY score LIMIT ?) found
-            ON parts.id = found.rowid ORDER BY score""",
-            (query, count),
+            f"""SELECT passage_id FROM parts JOIN (SELECT rowid, bm25(keywords, 2, 1, 1, 0) AS score
+            FROM keywords WHERE keywords MATCH :query {in_scope if self.scope else ""}
+            ORDER BY score LIMIT :count) found ON parts.id = found.rowid ORDER BY score""",
+            {"query": query, "count": count, "files": self.scope and self.scope.file_ids},
         )
         return list(dict.fromkeys(row[0] for row in rows))
 
     def by_vector(self, vector: Vectors, count: int) -> list[int]:
-        return self._store.vectors(self._database, self.generation).nearest(vector, count)
+        among = self.scope.passage_ids if self.scope else None
+        return self._store.vectors(self._database, self.generation).nearest(vector, count, among)
 
     def load(self, ids: Sequence[int]) -> list[Stored]:
         chosen = (json.dumps(list(ids)),)

@@ -20,6 +20,8 @@ class SourceFile:
     name: str
     path: Path
     source: Source
+    origin: str
+    """The source's name and the path within it, whatever else is indexed."""
 
     def read(self) -> bytes:
         try:
@@ -36,7 +38,10 @@ class SourceFile:
             ) from None
 
 
-def list_files(sources: Sequence[Source], index_dir: Path) -> list[SourceFile]:
+def list_files(
+    sources: Sequence[Source], index_dir: Path, team: Path | None = None
+) -> list[SourceFile]:
+    """Files under `team` have that origin, whichever source holds the folder."""
     for source in sources:
         if not source.path.exists():
             raise InputError(
@@ -45,13 +50,17 @@ def list_files(sources: Sequence[Source], index_dir: Path) -> list[SourceFile]:
             )
     found: dict[Path, SourceFile] = {}
     for source, label in zip(sources, _labels(sources), strict=True):
+        source = source.model_copy(update={"name": source.name or label})
         if not source.path.is_dir():
-            found.setdefault(source.path, SourceFile(label, source.path, source))
+            found.setdefault(source.path, SourceFile(label, source.path, source, source.name))
             continue
         prefix = f"{label}/" if len(sources) > 1 else ""
         for path in _walk(source.path, index_dir):
-            name = _spelt(prefix + path.relative_to(source.path).as_posix())
-            found.setdefault(path, SourceFile(name, path, source))
+            inside = _spelt(path.relative_to(source.path).as_posix())
+            origin = f"{source.name}/{inside}"
+            if team and path.is_relative_to(team):
+                origin = _spelt(path.relative_to(team.parent).as_posix())
+            found.setdefault(path, SourceFile(prefix + inside, path, source, origin))
     return list(found.values())
 
 

@@ -61,10 +61,13 @@ class VectorIndex:
             if old != kept:
                 old.unlink(missing_ok=True)
 
-    def nearest(self, vector: Vectors, count: int) -> list[int]:
+    def nearest(self, vector: Vectors, count: int, among: list[int] | None = None) -> list[int]:
         if self._index is None:
             return []
-        _, ids = self._index.search(vector.reshape(1, -1), count)
+        chosen = None if among is None else faiss.IDSelectorBatch(np.array(among, dtype=np.int64))
+        _, ids = self._index.search(
+            vector.reshape(1, -1), count, params=faiss.SearchParameters(sel=chosen)
+        )
         return list(dict.fromkeys(int(found) for found in ids[0] if found >= 0))
 
 

@@ -19,7 +19,7 @@ _WORDINGS_KEPT = 5
 
 
 def save_answer(
-    settings: Settings, question: str, answer: str, wordings: Sequence[str] = ()
+    settings: Settings, question: str, answer: str, wordings: Sequence[str] = (), folder: str = ""
 ) -> Path:
     """Writes a thread whose reply is accepted, and an eval case for it."""
     question, answer = mask_secrets(printable(question)).strip(), printable(answer).strip()
@@ -41,7 +41,10 @@ def save_answer(
             "Reword it, or put it in a code block."
         )
     name = f"{time.strftime('%Y-%m-%d')}-{hashlib.sha256(page.encode()).hexdigest()[:8]}.md"
-    path = _write(settings.team_corpus / name, page.encode())
+    path = settings.team_corpus / folder / name
+    if path.exists():
+        return path
+    _write(path, page.encode())
     case = {
         "id": path.stem,
         "kind": "team",
@@ -49,7 +52,7 @@ def save_answer(
         "accepted": answer,
         "expect": [{"file": path.name}],
     }
-    cases = settings.workspace / "eval" / "cases" / "team.jsonl"
+    cases = _cases(settings)
     try:
         cases.parent.mkdir(parents=True, exist_ok=True)
         with cases.open("a", encoding="utf-8") as sink:
@@ -57,6 +60,27 @@ def save_answer(
     except OSError as error:
         raise InputError(f"Saved {path}, but cannot write {cases}: {error.strerror}.") from None
     return path
+
+
+def withdraw_answer(settings: Settings, path: Path) -> None:
+    """Takes back a saved answer and its case. The answer is kept under .replaced/."""
+    cases = _cases(settings)
+    try:
+        if path.exists():
+            _keep_copy(path)
+            path.unlink()
+        lines = cases.read_bytes().splitlines(keepends=True) if cases.exists() else []
+    except OSError as error:
+        raise InputError(f"Cannot remove {path}: {error.strerror}. Check the folder.") from None
+    own = json.dumps({"id": path.stem})[:-1].encode()
+    if others := b"".join(line for line in lines if not line.startswith(own)):
+        _write(cases, others)
+    else:
+        cases.unlink(missing_ok=True)  # `eval` would refuse an empty file.
+
+
+def _cases(settings: Settings) -> Path:
+    return settings.workspace / "eval" / "cases" / "team.jsonl"
 
 
 def _thread(question: str, answer: str, wordings: Sequence[str]) -> str:
@@ -80,13 +104,18 @@ def save_upload(settings: Settings, name: str, data: bytes) -> Path:
     return _write(settings.team_corpus / "uploads" / name, data)
 
 
+def _keep_copy(path: Path) -> None:
+    """In a hidden folder, which is not indexed."""
+    earlier = path.parent / ".replaced" / f"{time.time_ns()}-{path.name}"
+    earlier.parent.mkdir(exist_ok=True)
+    earlier.write_bytes(path.read_bytes())
+
+
 def _write(path: Path, data: bytes) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():  # Kept in a hidden folder, which is not indexed.
-            earlier = path.parent / ".replaced" / f"{time.time_ns()}-{path.name}"
-            earlier.parent.mkdir(exist_ok=True)
-            earlier.write_bytes(path.read_bytes())
+        if path.exists():
+            _keep_copy(path)
         draft = path.with_name(f".{path.name}.draft")
         draft.write_bytes(data)
         return draft.replace(path)

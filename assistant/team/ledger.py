@@ -5,13 +5,14 @@ import time
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from assistant.errors import InputError, StoreError
+from assistant.errors import InputError
 from assistant.records import Answer, Passage, Status, Trust
 from assistant.store.searchable import Decisions, decision_key
+from assistant.team.database import transaction
 from assistant.text.secrets import mask_secrets
 
 FORMAT_VERSION = 1
@@ -62,26 +63,10 @@ class Ledger:
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=30)) as database:
-                version = database.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT_VERSION:
-                    raise StoreError(
-                        f"{self._path} is from a later release. Upgrade support-assistant."
-                    )
-                if version == 0:
-                    database.executescript(_SCHEMA)
-                database.execute("PRAGMA secure_delete = ON")
-                with database:
-                    oldest = time.time() - self._keep_days * 86400
-                    database.execute("DELETE FROM questions WHERE asked < ?", (oldest,))
-                    yield database
-        except (sqlite3.Error, OSError) as error:
-            raise StoreError(
-                f"{self._path} cannot be used: {error}. Check its folder's space and permissions, "
-                "or restore it from a backup."
-            ) from None
+        with transaction(self._path, _SCHEMA, FORMAT_VERSION) as database:
+            oldest = time.time() - self._keep_days * 86400
+            database.execute("DELETE FROM questions WHERE asked < ?", (oldest,))
+            yield database
 
     def record(
         self, front_end: str, text: str, topic: str, answer: Answer, cited: Passage | None
@@ -126,10 +111,10 @@ class Ledger:
             )
             return [Asked(*row) for row in rows]
 
-    def close(self, ids: Iterable[str]) -> None:
+    def close(self, ids: Iterable[str], closed: bool = True) -> None:
         with self._open() as database:
             database.executemany(
-                "UPDATE questions SET closed = 1 WHERE id = ?", [(i,) for i in ids]
+                "UPDATE questions SET closed = ? WHERE id = ?", [(closed, i) for i in ids]
             )
 
     def times_asked(self) -> Counter[str]:

@@ -23,6 +23,7 @@ for command in (
     asking.chat,
     asking.search,
     serving.serve,
+    serving.bot,
     running.batch,
     running.verify,
     running.grade,

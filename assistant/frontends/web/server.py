@@ -1,6 +1,5 @@
 """Puts the API, the team's routes and the Gradio page together, and runs them."""
 
-import logging
 import os
 import socket
 import tempfile
@@ -12,14 +11,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from assistant.api import Assistant
 from assistant.errors import AssistantError, InputError, TooLargeError
 from assistant.frontends.desk import Desk
 from assistant.frontends.web.access import Access, Guard, error_response
 from assistant.frontends.web.api import api_routes
 from assistant.frontends.web.team_routes import team_routes
-
-log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -76,10 +72,7 @@ def make_server(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run_server(assistant: Assistant, access: Access, listener: socket.socket) -> None:
-    assistant.contents()  # An index of another format is refused now, not at the first question.
-    desk = Desk(assistant)
-    threading.Thread(target=_warm_up, args=(desk,), daemon=True).start()
+def run_server(desk: Desk, access: Access, listener: socket.socket, stop: threading.Event) -> None:
     host, port = listener.getsockname()[:2]
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     with tempfile.TemporaryDirectory(prefix="assistant-uploads-") as uploads:
@@ -87,11 +80,5 @@ def run_server(assistant: Assistant, access: Access, listener: socket.socket) ->
         print(f"Chat page:   {address}/", flush=True)
         if access.is_generated:
             print(f"Maintainers: {address}/team/login?token={access.token}", flush=True)
-        server.run([listener])
-
-
-def _warm_up(desk: Desk) -> None:
-    try:
-        desk.warm_up()
-    except AssistantError as error:
-        log.error("Error: %s", error)
+        if not stop.is_set():  # From here on, uvicorn takes the signals.
+            server.run([listener])

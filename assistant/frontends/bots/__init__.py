@@ -1,0 +1,1 @@
+"""The chat bots: one core, and an adapter for each platform."""

@@ -1,0 +1,110 @@
+"""A maintainer saves a chat reply as the accepted answer, or takes that back."""
+
+import logging
+import re
+import time
+
+from assistant.answering.formatting import as_code
+from assistant.api import Assistant
+from assistant.errors import InputError, StoreError
+from assistant.frontends.bots.inbox import Earlier, Inbox, Job
+from assistant.frontends.bots.platform import Later, Platform, Reply
+from assistant.frontends.bots.questions import Questions
+from assistant.frontends.bots.replies import notice
+from assistant.frontends.maintenance import Maintenance
+from assistant.team.contributions import save_answer, withdraw_answer
+from assistant.text.cues import specific_words
+from assistant.text.secrets import MASK
+
+log = logging.getLogger(__name__)
+
+_OPEN_FOR_SECONDS = 86400
+_CHOICES_SHOWN = 5
+
+
+class Accepting:
+    def __init__(
+        self, assistant: Assistant, platform: Platform, inbox: Inbox, questions: Questions
+    ) -> None:
+        self._assistant, self._platform = assistant, platform
+        self._inbox, self._questions = inbox, questions
+
+    def reply_to(self, job: Job) -> Reply | None:
+        message = job.message
+        if message.person not in self._platform.settings.maintainers:
+            return notice(message, "not_maintainer", aside=True, person=as_code(message.person))
+        return self._accept(job) if message.kind == "accept" else self._withdraw(job)
+
+    def _accept(self, job: Job) -> Reply | None:
+        message = job.message
+        reply = self._platform.accepted(message)
+        if reply is None or not reply.text:
+            # A tick on a question, or on the bot's own answer, is only a tick.
+            return None if message.is_thread else notice(message, "nothing_quoted")
+        if MASK in reply.text:
+            return notice(message, "has_secret", like=reply.text, aside=True)
+        asked = self._asked(job)
+        if len(asked) > 1:
+            choices = [f"- {item.number}: {as_code(item.question or '', 60)}" for item in asked]
+            return notice(message, "which_question", choices="\n".join(choices[:_CHOICES_SHOWN]))
+        question = self._question(job, asked)
+        if not specific_words(question):
+            return notice(message, "no_question", like=reply.text, aside=True)
+        folder = self._questions.own_folder(message)
+        try:
+            path = save_answer(self._assistant.settings, question, reply.text, folder=folder)
+        except InputError as error:
+            log.warning("An answer was not saved. %s", error)
+            return notice(message, "not_saved", like=question, aside=True)
+        answer_id = asked[0].answer_id if asked else None
+        saved = path.relative_to(self._assistant.settings.team_corpus).as_posix()
+        self._inbox.save(job, about=message.about, saved=saved, answer_id=answer_id)
+        self._reindex()
+        self._assistant.ledger.close(filter(None, [answer_id]))
+        return notice(message, "saved", like=question, question=as_code(question, 100))
+
+    def _asked(self, job: Job) -> list[Earlier]:
+        """The questions that the reply may answer. A wrong guess would serve a wrong fix."""
+        message = job.message
+        if message.is_thread:
+            asked = reversed(self._questions.conversation(job))
+            return [item for item in asked if specific_words(item.question or "")][:1]
+        earlier = [item for item in self._inbox.earlier(job) if item.question]
+        if number := re.fullmatch(r"#?(\d{1,12})", message.text):
+            return [item for item in earlier if item.number == int(number[1])]
+        if message.text:
+            return []
+        recent = [item for item in earlier if item.received > time.time() - _OPEN_FOR_SECONDS]
+        unmet = {item.id for item in self._assistant.ledger.unmet(500)}
+        still_open = [item for item in recent if item.answer_id in unmet]
+        return list({item.question: item for item in still_open}.values())
+
+    def _question(self, job: Job, asked: list[Earlier]) -> str:
+        if asked:
+            return asked[0].question or ""
+        if job.message.is_thread:
+            return self._questions.text_of(job, self._platform.opening(job.message))[0]
+        return "" if job.message.text.lstrip("#").isdigit() else job.message.text
+
+    def _withdraw(self, job: Job) -> Reply | None:
+        message, settings = job.message, self._assistant.settings
+        saves = (
+            item
+            for item in self._inbox.earlier(job)
+            if item.saved
+            and (item.about == message.about if message.about else item.person == message.person)
+        )
+        save = next(saves, None)
+        if save is None or save.saved is None:
+            return None if message.is_thread else notice(message, "nothing_saved")
+        withdraw_answer(settings, settings.team_corpus / save.saved)
+        self._reindex()
+        self._assistant.ledger.close(filter(None, [save.answer_id]), closed=False)
+        self._inbox.unsave(save)
+        return notice(message, "withdrawn")
+
+    def _reindex(self) -> None:
+        try:
+            Maintenance(self._assistant).reindex()
+        except StoreError as error:  # Most likely a sync is running.
+            raise Later(str(error)) from None

@@ -1,0 +1,1 @@
+"""DingTalk, through dingtalk-stream in Stream mode."""
