@@ -32,9 +32,9 @@ class Bot:
         self._accepting = Accepting(desk.assistant, platform, self._inbox, self._questions)
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(_WORKERS)]
         self._warned: set[str] = set()
+        self._questions.check_limits()
 
     def start(self) -> None:
-        self._questions.check_limits()
         for job in self._inbox.unfinished():
             self._turns.add(job)
         for worker in self._workers:

@@ -71,6 +71,8 @@ class Dialect(ABC):
             yield from self._fences(lines[node.map[0] : node.map[1]])
         elif node.type in ("paragraph", "heading"):
             pieces = list(self._inline(node.children[0]))
+            if lead == "> ":
+                pieces = [piece + lead * (piece == self.line_break) for piece in pieces]
             for text in self._packed(pieces, "", spare=20):
                 yield lead + (self._marked(text, self.bold) if node.type == "heading" else text)
         elif node.type.endswith("_list"):

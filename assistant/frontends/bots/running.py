@@ -33,10 +33,11 @@ def checked_platform(name: str, settings: Settings) -> Platform:
 
 @contextmanager
 def running(desk: Desk, platforms: Sequence[Platform]) -> Iterator[None]:
+    """Models start to load only when nothing can refuse the start: an exit then would abort."""
     folder = desk.assistant.settings.workspace / "data"
+    bots = [Bot(desk, platform) for platform in platforms]
     with ExitStack() as stack:
         for platform in platforms:
-            bot = Bot(desk, platform)
             try:
                 stack.enter_context(FileLock(folder / f"{platform.name}.lock", timeout=0))
             except Timeout:
@@ -47,6 +48,8 @@ def running(desk: Desk, platforms: Sequence[Platform]) -> Iterator[None]:
                 raise StoreError(
                     f"Cannot write in {folder}: {error.strerror}. Check its permissions."
                 ) from None
+        desk.warm_up_aside()
+        for bot in bots:
             bot.start()
             stack.callback(bot.stop)
         yield

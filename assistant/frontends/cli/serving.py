@@ -48,7 +48,7 @@ def serve(
     access = Access(assistant.settings, host)
     platforms = [checked_platform(name, assistant.settings) for name in dict.fromkeys(bot or ())]
     with listen(host, port) as listener:
-        desk = _warming_desk(assistant, named=index is not None)
+        desk = _desk(assistant, named=index is not None)
         stop = stop_signal()
         with running(desk, platforms):
             run_server(desk, access, listener, stop)
@@ -67,7 +67,7 @@ def bot(
 
     assistant = make_assistant(index=index, model=model, deadline=deadline, strictness=strictness)
     checked = checked_platform(platform, assistant.settings)
-    desk = _warming_desk(assistant, named=index is not None)
+    desk = _desk(assistant, named=index is not None)
     stop = stop_signal()
     with running(desk, [checked]):
         while not stop.wait(1):  # Windows delivers no signal during an endless wait.
@@ -81,10 +81,8 @@ def _leave() -> NoReturn:
     os._exit(0)
 
 
-def _warming_desk(assistant: "Assistant", named: bool) -> "Desk":
+def _desk(assistant: "Assistant", named: bool) -> "Desk":
     from assistant.frontends.desk import Desk
 
     with_index(assistant, named).contents()  # Another embedder's index is refused now.
-    desk = Desk(assistant)
-    desk.warm_up_aside()
-    return desk
+    return Desk(assistant)

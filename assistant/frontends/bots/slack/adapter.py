@@ -217,7 +217,8 @@ def _explained(method: str, response: Any) -> Later | Refused:
     # The SDK passes a bare mapping when the body is not JSON.
     status = getattr(response, "status_code", None) or response.get("status", 500)
     headers = getattr(response, "headers", None) or response.get("headers") or {}
-    code = re.sub(r"\W.*", "", str(response.get("error") or status), flags=re.S)
+    code = str(response.get("error"))
+    code = code if re.fullmatch(r"[a-z_]{1,60}", code) else str(status)
     if status == 429 or code in ("ratelimited", "rate_limited"):
         return Later("Slack is limiting calls.", calls.retry_after(headers))
     if status >= 500 or code in _PASSING:
