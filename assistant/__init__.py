@@ -20,7 +20,7 @@ from assistant.records import (
 
 if TYPE_CHECKING:
     from assistant.api import Assistant
-    from assistant.settings import Settings
+    from assistant.settings import Settings, Source
 
 __all__ = [
     "Answer",
@@ -36,6 +36,7 @@ __all__ = [
     "Passage",
     "Preview",
     "Settings",
+    "Source",
     "Status",
     "StoreError",
     "Trust",
@@ -44,7 +45,11 @@ __all__ = [
 ]
 
 # Imported on first use, so that `assistant --help` does not wait for them.
-_LAZY = {"Assistant": "assistant.api", "Settings": "assistant.settings"}
+_LAZY = {
+    "Assistant": "assistant.api",
+    "Settings": "assistant.settings",
+    "Source": "assistant.settings",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.answering.quoting import answer_without_model
 from assistant.answering.verifier import Verifier
+from assistant.corpus import Corpus
 from assistant.errors import InputError, TooLargeError
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
@@ -17,14 +18,16 @@ from assistant.models.ocr import is_image, read_image
 from assistant.models.runner import ChatRunner
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
+from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.records import Answer, Event, Hit, Passage, Preview, Status, Turn
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
 from assistant.settings import Settings, Source
-from assistant.store.indexer import IndexReport, Progress, remembered_sources, update_index
-from assistant.store.snapshot import Contents, Store, Visible
-from assistant.store.sources import MAX_FILE_BYTES
+from assistant.store.changes import Progress
+from assistant.store.contents import Contents
+from assistant.store.indexer import IndexReport
+from assistant.store.snapshot import Store, Visible
 from assistant.team.ledger import Ledger
 from assistant.text.secrets import mask_secrets
 
@@ -68,6 +71,7 @@ class Assistant:
             self.store, self.embedder, self.reranker, glossary, settings.strictness
         )
         self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
+        self._corpus = Corpus(settings, self.embedder, self.ledger)
         self.runner: ChatRunner | None = None
         if chat_model is not None:
             self.runner = ChatRunner(lambda: chat_model)
@@ -83,33 +87,19 @@ class Assistant:
         progress: Progress | None = None,
     ) -> IndexReport:
         """Makes the index mirror `paths`; without any, those of last time or the workspace's."""
-        folder = self.settings.index_dir
-        listed = {source.path.resolve(): source for source in self.settings.workspace_sources()}
-        resolved = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
-        named = [
-            listed.get(path, Source(path=path)).model_copy(update={"path": path})
-            for path in resolved
-        ]
-        sources = named or remembered_sources(folder)
-        remember = bool(sources) and {source.path for source in sources} != listed.keys()
-        sources = [*(sources or listed.values())]
-        team = self.settings.team_corpus.resolve()
-        if (
-            not named
-            and team.is_dir()
-            and not any(team.is_relative_to(s.path.resolve()) for s in sources)
-        ):
-            sources.append(Source(path=team))
-        return update_index(
-            folder,
-            sources,
-            self.embedder,
-            remember=remember,
-            decisions=self.ledger.decisions(),
-            team=team,
-            rebuild=rebuild,
-            progress=progress or (lambda stage, done, total: None),
-        )
+        return self._corpus.index(paths, rebuild, progress)
+
+    def sync(self, *, progress: Progress | None = None) -> IndexReport:
+        """Fetches the git sources, and then indexes."""
+        return self._corpus.sync(progress)
+
+    def add(self, *sources: Source, progress: Progress | None = None) -> IndexReport:
+        """Lists the sources in assistant.toml, and indexes them."""
+        return self._corpus.add(sources, progress)
+
+    def remove(self, name: str, *, progress: Progress | None = None) -> IndexReport:
+        """Takes a source off the list and out of the index. Its own files stay where they are."""
+        return self._corpus.remove(name, progress)
 
     def contents(self) -> Contents:
         with self.store.snapshot() as snapshot:
@@ -127,8 +117,10 @@ class Assistant:
 
     def read_attachment(self, name: str, data: bytes) -> str:
         """The text of a screenshot or a log file, secrets masked, to be sent with a question."""
-        if len(data) > MAX_FILE_BYTES:
-            raise TooLargeError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Send a part of it.")
+        if len(data) > MAX_ATTACHMENT_BYTES:
+            raise TooLargeError(
+                f"{name} is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Send a part of it."
+            )
         if is_image(data):
             text = read_image(name, data)
             with self.store.snapshot() as snapshot:

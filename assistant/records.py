@@ -1,6 +1,6 @@
 """The frozen records that pass between the stages and out to callers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -55,10 +55,29 @@ class Passage:
     """A checklist that would fit any problem."""
     problem_lost: bool = False
     """The question says nothing, as when its screenshot was lost."""
+    member: str = ""
+    """The file to cite, where `file` is an archive or a channel's folder."""
+    page: int | None = None
+    """In a PDF, whose `lines` count pages."""
+    sheet: str | None = None
+    """In a workbook of several sheets, whose `lines` count rows."""
 
     @property
     def body(self) -> str:
         return self.text[self.heading_chars :]
+
+    @property
+    def cited_file(self) -> str:
+        return self.member or self.file
+
+    @property
+    def place(self) -> str:
+        return _place(self.cited_file, self.lines[:1], self.page, self.sheet)
+
+
+def _place(file: str, lines: Sequence[int], page: int | None, sheet: str | None) -> str:
+    span = "-".join(map(str, dict.fromkeys(lines)))
+    return f"{file}, p. {span}" if page else f"{file}{f' [{sheet}]' if sheet else ''}:{span}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +95,7 @@ class Hit:
     def to_dict(self) -> dict[str, Any]:
         passage = self.passage
         return {
-            "file": passage.file,
+            "file": passage.cited_file,
             "lines": list(passage.lines),
             "title": passage.title,
             "text": passage.text,
@@ -95,24 +114,27 @@ class Citation:
     date: str | None
     trust: Trust
     quote: str
+    page: int | None = None
+    sheet: str | None = None
 
     @classmethod
     def of(cls, n: int, passage: Passage) -> "Citation":
         return cls(
             n=n,
-            file=passage.file,
+            file=passage.cited_file,
             lines=passage.lines,
             title=passage.title,
             url=passage.url,
             date=passage.date,
             trust=passage.trust,
             quote=passage.text,
+            page=passage.page,
+            sheet=passage.sheet,
         )
 
     @property
     def place(self) -> str:
-        first, last = self.lines
-        return f"{self.file}:{first}" + (f"-{last}" if last > first else "")
+        return _place(self.file, self.lines, self.page, self.sheet)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"lines": list(self.lines), "trust": self.trust.value}
@@ -162,7 +184,7 @@ class Answer:
             "retrieved": [hit.to_dict() for hit in self.retrieved],
             "seconds": {stage: round(spent, 3) for stage, spent in self.seconds.items()},
             "left_out": [
-                {"file": reply.file, "lines": list(reply.lines), "trust": reply.trust.value}
+                {"file": reply.cited_file, "lines": list(reply.lines), "trust": reply.trust.value}
                 for reply in self.left_out
             ],
             "language": self.language,

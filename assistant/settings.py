@@ -1,26 +1,73 @@
 """Settings: flags over ASSISTANT_* variables over assistant.toml over the defaults."""
 
+import re
 import tomllib
-from pathlib import Path
-from typing import Annotated, Any
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from assistant.errors import InputError
-from assistant.workspace import SETTINGS_FILE, Workspace, bundled
+from assistant.workspace import CHECKOUTS, SETTINGS_FILE, Workspace, bundled
 
 
 class Source(BaseModel):
-    """A file or folder to index."""
+    """A file, a folder or a git repository to index; docs/sources.md describes the fields."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    path: Path
-    name: str = ""
-    """What a chat group is limited to; by default, the last part of the path."""
+    path: Path = Path()
+    """For a repository, its checkout in the workspace."""
+    git: str = ""
+    ref: str = Field(default="", pattern=r"^(?:\w[\w./+-]*)?$")
+    paths: tuple[str, ...] = ()
+    name: str = Field(default="", pattern=r"^(?:[^./\\:\n][^/\\:\n]*)?$")
+    product: str = ""
+    trust: Literal["marks", "replies", "none"] = "marks"
+    maintainers: tuple[str, ...] = ()
+    url: str = Field(default="", pattern=r"^(?:https?://[^\s@?#]+)?$")
     trust_replies: bool = False
-    """Counts unconfirmed replies as evidence, for forums where nobody marks anything."""
+    """Another way to write `trust = "replies"`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, given: Any) -> Any:
+        given = {"path": given} if isinstance(given, str | Path) else given
+        if not isinstance(given, dict):
+            return given
+        if not (given.get("path") or given.get("git")):
+            raise ValueError("it needs `path` or `git`")
+        if given.get("git") and not given.get("name"):
+            last = re.split(
+                r"[/\\:]", str(given["git"]).rstrip("/").removesuffix(".git").rstrip("/")
+            )[-1]
+            given = given | {"name": last}
+        return {"trust": "replies"} | given if given.get("trust_replies") else given
+
+    @field_validator("git")
+    @classmethod
+    def _holds_no_secret(cls, git: str) -> str:
+        if re.match(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", git):
+            raise ValueError("a login in the address would be stored; use git's credential helper")
+        return git
+
+    @field_validator("paths")
+    @classmethod
+    def _stay_inside(cls, paths: tuple[str, ...]) -> tuple[str, ...]:
+        inner = [PurePosixPath(path.replace("\\", "/").strip("/")) for path in paths]
+        if any(".." in path.parts or re.search(r"[:\n]", str(path)) for path in inner):
+            raise ValueError("a sub-path must lie inside its source")
+        return () if PurePosixPath() in inner else tuple(map(str, inner))
 
 
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -81,12 +128,7 @@ class Settings(BaseSettings):
     slack: SlackSettings = SlackSettings()
     dingtalk: BotSettings = BotSettings()
 
-    @field_validator("sources", mode="before")
-    @classmethod
-    def _accept_bare_paths(cls, sources: Any) -> Any:
-        if not isinstance(sources, list | tuple):
-            return sources
-        return [{"path": item} if isinstance(item, str | Path) else item for item in sources]
+    _sources_follow_file: bool = PrivateAttr(default=False)
 
     @classmethod
     def load(cls, workspace: Path | str | None = None, **overrides: Any) -> "Settings":
@@ -94,13 +136,12 @@ class Settings(BaseSettings):
         place = Workspace.find(Path(workspace) if workspace else None)
         given = {name: value for name, value in overrides.items() if value is not None}
         try:
-            values = _read_file(place) | EnvSettingsSource(cls)() | given
-            values["workspace"] = place.root
-            return cls(**values)
+            given = EnvSettingsSource(cls)() | given | {"workspace": place.root}
+            settings = cls(**_read_file(place) | given)
+            settings._sources_follow_file = "sources" not in given
+            return settings
         except ValidationError as error:
-            problem = error.errors()[0]
-            name = ".".join(str(part) for part in problem["loc"])
-            cause = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            name, cause = first_problem(error)
             raise InputError(
                 f"The setting `{name}` is wrong: {cause}. Correct it in {SETTINGS_FILE}, "
                 "the ASSISTANT_* variable or the flag."
@@ -123,16 +164,38 @@ class Settings(BaseSettings):
         """A corpus, prompt or case file: the workspace's own, else the shipped one."""
         return Workspace(self.workspace).own_or_bundled(relative)
 
+    def listed_sources(self) -> tuple[Source, ...] | None:
+        """As assistant.toml has them now, so that a running server follows `assistant add`."""
+        follows = self._sources_follow_file and Workspace(self.workspace).settings_file.is_file()
+        current = Settings.load(self.workspace) if follows else self
+        if "sources" not in current.model_fields_set:
+            return None
+        return tuple(map(self.placed, current.sources))
+
+    def placed(self, source: Source) -> Source:
+        """The source with an absolute path."""
+        path = Path(CHECKOUTS, source.name) if source.git else source.path.expanduser()
+        return source.model_copy(update={"path": (self.workspace / path).resolve()})
+
     def workspace_sources(self) -> tuple[Source, ...]:
-        """The listed sources with absolute paths; without a list, the `corpus` folder."""
-        listed = tuple(
-            source.model_copy(update={"path": self.workspace / source.path.expanduser()})
-            for source in self.sources
-        )
+        """The listed sources; without a list, the `corpus` folder."""
+        if (listed := self.listed_sources()) is not None:
+            return listed
         corpus = self.locate("corpus")
-        if not listed and list(corpus.glob("*")) == [self.team_corpus]:
+        if list(corpus.glob("*")) == [self.team_corpus]:
             corpus = bundled("corpus")  # A first saved answer must not displace the starter corpus.
-        return listed or (Source(path=corpus),)
+        return (Source(path=corpus.resolve()),)
+
+
+def first_problem(error: ValidationError) -> tuple[str, str]:
+    """The field's name and what is wrong with it, without its value: that may be a secret."""
+    problem = error.errors()[0]
+    causes = {
+        "extra_forbidden": "no such setting",
+        "string_pattern_mismatch": "its form is not allowed",
+    }
+    cause = causes.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    return ".".join(str(part) for part in problem["loc"]), cause
 
 
 def _read_file(place: Workspace) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from assistant.errors import InputError
 
 APP_NAME = "support-assistant"
 SETTINGS_FILE = "assistant.toml"
+CHECKOUTS = ".sources"
 
 
 def cache_dir() -> Path:

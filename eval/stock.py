@@ -16,7 +16,8 @@ from sentence_transformers import SentenceTransformer
 
 from assistant.models.downloads import fetch_encoder
 from assistant.settings import Source
-from assistant.store.sources import list_files
+from assistant.sources.listing import list_files
+from assistant.store.indexer import indexed_sources
 
 if TYPE_CHECKING:
     from assistant import Assistant
@@ -44,8 +45,12 @@ class Stock:
     def beside(cls, assistant: "Assistant") -> "Stock":
         """Over the assistant's own files, with its embedder."""
         settings = assistant.settings
-        sources = [Source(path=Path(path)) for path in assistant.contents().sources]
-        files = {file.name: file.path for file in list_files(sources, settings.index_dir)}
+        sources = [Source(path=Path(path)) for path in indexed_sources(settings.index_dir)]
+        files = {
+            file.name: file.path
+            for file in list_files(sources, [settings.index_dir]).files
+            if not file.members
+        }
         embedder = fetch_encoder(settings.embedder, settings.models_dir, "embedder")
         return cls(files, embedder, settings.index_dir)
 

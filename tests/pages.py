@@ -1,6 +1,7 @@
 """Small pages in the layouts that real ones have."""
 
-from assistant.reading.pages import read_passages
+from assistant.reading.files import read_passages
+from assistant.reading.origin import Origin
 
 SIGNED_URL = "https://logs.example.com/view/?job=nightly&token=c2lnbmVkLXNlY3JldC12YWx1ZQ=="
 
@@ -72,7 +73,7 @@ Original: https://blog.example.com/2
 
 
 def read(text, name="page.txt"):
-    return read_passages(name, text if isinstance(text, bytes) else text.encode())
+    return read_passages(Origin(name), text if isinstance(text, bytes) else text.encode())
 
 
 def trusted(text):

@@ -14,10 +14,7 @@ _MESSAGES = {
         "来源中这段代码的换行已经丢失，运行前请先补回。",
     ),
     "also": ("Also close: “{title}” {marks}", "另可参考：“{title}” {marks}"),
-    "goes_on": (
-        "The section goes on in {file}, line {line}.",
-        "本节后续内容见 {file} 第 {line} 行。",
-    ),
+    "goes_on": ("The section goes on at {place}.", "本节后续内容见 {place}。"),
     "error_taken": ("I took this line as the error: {error}", "我把这一行当作报错：{error}"),
     "unconfirmed": (
         "**No confirmed fix.** This was asked in “{title}” {marks}, but no reply there was "

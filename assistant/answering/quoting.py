@@ -72,13 +72,10 @@ def _quoted(retrieval: Retrieval) -> tuple[str, list[Passage]]:
     cited = [*fix, *best.copies][:MAX_CITATIONS]
     blocks = [say("general", language)] if best.passage.general else []
     blocks += _quote(fix, "".join(f"[{n}]" for n in range(1, len(cited) + 1)), language)
-    rest = [
-        p
-        for p in retrieval.entry
-        if p.trust is best.passage.trust and p.lines[0] > fix[-1].lines[1]
-    ]
-    if rest:
-        blocks.append(say("goes_on", language, file=as_code(rest[0].file), line=rest[0].lines[0]))
+    parts = [passage for passage in retrieval.entry if passage.trust is best.passage.trust]
+    if fix[-1] in parts[:-1]:
+        following = parts[parts.index(fix[-1]) + 1]
+        blocks.append(say("goes_on", language, place=as_code(following.place)))
     for other in (candidate.passage for candidate in others):
         if len(cited) < MAX_CITATIONS and other not in cited:
             cited.append(other)
@@ -117,8 +114,5 @@ def _not_found(retrieval: Retrieval) -> str:
     assert gap is not None
     text = say("not_found", language, reason=say(gap.kind, language, subject=as_code(gap.subject)))
     near = [hit.passage for hit in retrieval.hits if hit.matched and not hit.passage.problem_lost]
-    leads = {
-        (p.file, p.title): f"- {as_text(p.title)} ({as_code(f'{p.file}:{p.lines[0]}')})"
-        for p in near[:_LEADS]
-    }
+    leads = {(p.file, p.title): f"- {as_text(p.title)} ({as_code(p.place)})" for p in near[:_LEADS]}
     return "\n\n".join([text, say("leads", language), "\n".join(leads.values())]) if leads else text

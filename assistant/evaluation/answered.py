@@ -27,7 +27,8 @@ def run_case(case: Case, assistant: Assistant, grader: Grader) -> Outcome:
     scores = _scores(case, answer, faults)
     scores["right"], scores["invented"] = [not faults], [bool(invented)]
     shown = [(c.file, c.lines[0], c.quote) for c in answer.citations] or [
-        (hit.passage.file, hit.passage.lines[0], hit.passage.text) for hit in answer.retrieved[:1]
+        (hit.passage.cited_file, hit.passage.lines[0], hit.passage.text)
+        for hit in answer.retrieved[:1]
     ]
     return Outcome(
         id=case.id,
@@ -102,7 +103,9 @@ def _holds(text: str, string: str) -> bool:
 
 def _scores(case: Case, answer: Answer, faults: list[str]) -> dict[str, list[float]]:
     is_answered = answer.status is Status.ANSWERED
-    scores = ranking_scores(case, ((h.passage.file, h.passage.text) for h in answer.retrieved))
+    scores = ranking_scores(
+        case, ((h.passage.cited_file, h.passage.text) for h in answer.retrieved)
+    )
     scores["seconds"] = [answer.seconds["total"]]
     if is_answered:
         scores["written"] = [answer.mode is Mode.WRITTEN]
@@ -131,6 +134,6 @@ def _by_strictness(case: Case, retrieval: Retrieval) -> dict[str, list[float]]:
         )
     if not case.is_answerable:
         return {"right_refusals": [not cited for cited in chosen]}
-    right = [any(_is_expected(case, p.file, p.text) for p in cited) for cited in chosen]
+    right = [any(_is_expected(case, p.cited_file, p.text) for p in cited) for cited in chosen]
     wrong = [bool(cited) and not hit for cited, hit in zip(chosen, right, strict=True)]
     return {"citation_recall": [*right], "miscited": [*wrong]} if case.expect else {}

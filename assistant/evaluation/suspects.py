@@ -22,7 +22,7 @@ class Suspect:
     def to_dict(self) -> dict[str, object]:
         reply = self.reply
         return {
-            "file": reply.file,
+            "file": reply.cited_file,
             "lines": list(reply.lines),
             "title": reply.title,
             "trust": reply.trust.value,

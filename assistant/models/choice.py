@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from assistant.errors import InputError
-from assistant.models.downloads import cached_file, fetch_gguf, preferred_gguf
+from assistant.models.downloads import cached_gguf, fetch_gguf, preferred_gguf
 from assistant.models.encoders import usable_cores
 
 DEFAULT_MODEL = ("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf")
@@ -35,20 +35,26 @@ def check_name(model: str) -> None:
 
 
 def find_gguf(model: str, models_dir: Path | None) -> Path:
-    """A file or folder on disk, a copy under `models_dir`, or a download."""
+    return local_gguf(model, models_dir) or fetch_gguf(*_choices(model)[0])
+
+
+def local_gguf(model: str, models_dir: Path | None) -> Path | None:
+    """A file or folder on disk, a copy under `models_dir`, or an earlier download."""
     local = Path(model).expanduser()
     if model != "auto" and local.exists():
         return _gguf_in(local) if local.is_dir() else local
     check_name(model)
-    hub_name = _HUB_NAME.fullmatch(model)
-    choices = [(hub_name[1], hub_name[2])] if hub_name else [DEFAULT_MODEL, LIGHTER_MODEL]
-    if is_small_machine():
-        choices.reverse()
-    for repository, filename in choices:
+    for repository, filename in _choices(model):
         copies = models_dir.rglob(Path(filename).name) if models_dir and filename else iter(())
-        if present := next(copies, None) or (filename and cached_file(repository, filename)):
+        if present := next(copies, None) or cached_gguf(repository, filename):
             return present
-    return fetch_gguf(*choices[0])
+    return None
+
+
+def _choices(model: str) -> list[tuple[str, str | None]]:
+    if hub_name := _HUB_NAME.fullmatch(model):
+        return [(hub_name[1], hub_name[2])]
+    return [LIGHTER_MODEL, DEFAULT_MODEL] if is_small_machine() else [DEFAULT_MODEL, LIGHTER_MODEL]
 
 
 def _gguf_in(folder: Path) -> Path:

@@ -43,22 +43,20 @@ def fetch_encoder(name: str, models_dir: Path | None, setting: str) -> Path:
         )
 
 
-def cached_file(repository: str, filename: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+def cached_gguf(repository: str, filename: str | None) -> Path | None:
+    from huggingface_hub import constants, try_to_load_from_cache
 
-    found = try_to_load_from_cache(repository, filename)
+    folder = Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
+    known = filename or preferred_gguf([p.name for p in folder.glob("snapshots/*/*.gguf")])
+    found = try_to_load_from_cache(repository, known) if known else None
     return Path(found) if isinstance(found, str) else None
 
 
 def fetch_gguf(repository: str, filename: str | None) -> Path:
     """A GGUF file from the hub; without a file name, the repository's 4-bit one."""
-    from huggingface_hub import constants, hf_hub_download, list_repo_files
+    from huggingface_hub import hf_hub_download, list_repo_files
 
     with _explained(repository, "pass --model a local GGUF file"):
-        folder = Path(constants.HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
-        known = filename or preferred_gguf([p.name for p in folder.glob("snapshots/*/*.gguf")])
-        if known and (path := cached_file(repository, known)):
-            return path
         if filename is None:
             _probe(repository, "README.md")
             filename = preferred_gguf(list_repo_files(repository))

@@ -59,14 +59,19 @@ class OnnxEncoder:
         self._tokenizer: Any = None
         self._facts: dict[str, Any] = {}
 
-    def prepare(self) -> Path:
-        """Download and export the model unless that is done; return the export's folder."""
+    @property
+    def folder(self) -> Path:
+        """Where the export is, once it is made."""
         identity = self.name
         if local := local_folder(self.name, self._models_dir):
             files = sorted(path for path in local.iterdir() if path.is_file())
             identity = repr([(str(path.resolve()), path.stat().st_mtime_ns) for path in files])
         key = hashlib.sha256(f"{EXPORT_VERSION} {identity}".encode()).hexdigest()[:12]
-        target = cache_dir() / "onnx" / f"{Path(self.name).name}-{key}"
+        return cache_dir() / "onnx" / f"{Path(self.name).name}-{key}"
+
+    def prepare(self) -> Path:
+        """Download and export the model unless that is done; return the export's folder."""
+        target = self.folder
         if not target.is_dir():
             self._export(fetch_encoder(self.name, self._models_dir, self.setting), target)
         return target

@@ -18,6 +18,8 @@ class Excerpt:
     text: str
     first_line: int
     last_line: int
+    member: str = ""
+    """The file that it is in, where a thread runs over several."""
 
     @classmethod
     def of(cls, lines: Sequence[str], start: int, end: int) -> "Excerpt":
@@ -34,6 +36,7 @@ class Reply:
     excerpt: Excerpt
     trust: Trust = Trust.UNCONFIRMED
     date: str | None = None
+    url: str | None = None
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,24 @@
 
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PreformattedString
 
 from assistant.reading.boilerplate import date_in
-from assistant.reading.entries import Excerpt
+from assistant.reading.converted import Converted, fenced
+from assistant.reading.entries import Excerpt, Unreadable
+from assistant.reading.limits import MAX_NESTING, MAX_PAGE_CHARS, check_size
+from assistant.reading.origin import Origin
 from assistant.reading.threads.marks import Header, is_chrome, parse_header
 from assistant.reading.threads.posts import Post
+from assistant.reading.threads.trust import thread_of
+from assistant.records import Passage
 from assistant.text.markup import URL
 from assistant.text.secrets import mask_secrets
 
@@ -20,6 +27,7 @@ _IS_HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,3}<(?:!doctype html|html|head|body)\b",
     re.I | re.S,
 )
+_NESTING_TAG = re.compile(r"<(/?)(?:div|span|section|article|blockquote|ul|ol|table)\b", re.I)
 _FURNITURE = ["script", "style", "nav", "footer", "aside", "button", "template", "noscript", "svg"]
 _BLOCKS = frozenset(
     "p div li tr br ul ol table section article main header blockquote dd dt h1 h2 h3 h4 h5 h6".split()
@@ -37,30 +45,51 @@ _HIDDEN_CLASS = frozenset(["hidden", "d-none", "hide"])
 
 
 @dataclass
-class WebPage:
-    """A page as lines of Markdown, each with the line of the file that it came from."""
-
+class WebPage(Converted):
     title: str = ""
-    url: str | None = None
-    lines: list[str] = field(default_factory=list)
-    origins: list[int] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
 
-    def add(self, element: Tag, origin: int | None = None) -> Excerpt:
+    def add_element(self, element: Tag, origin: int | None = None) -> Excerpt:
         start = len(self.lines)
         for text, line in _blocks(element):
-            rows = [*mask_secrets(text).split("\n"), ""]
-            self.lines += rows
-            self.origins += [origin or line + min(n, len(rows) - 2) for n in range(len(rows))]
-        return Excerpt.of(self.lines, start, len(self.lines))
+            self.add_paragraph(text, origin or line, origin or line + text.count("\n"))
+        return self.excerpt_from(start)
 
 
 def is_html(text: str) -> bool:
     return _IS_HTML.match(text[:2000]) is not None
 
 
-def read_html(text: str) -> WebPage:
-    soup = BeautifulSoup(text, "html.parser")
+def as_markdown(fragment: str) -> str:
+    """The HTML of one post in an export."""
+    return "\n\n".join(text for text, _ in _blocks(_without_furniture(_parsed(fragment))))
+
+
+def read_html(text: str, origin: Origin) -> list[Passage]:
+    page = _web_page(text)
+    if not page.posts:
+        return page.as_page(origin)
+    return page.passages(origin, [replace(thread_of(page.title, page.posts, origin), url=page.url)])
+
+
+def _parsed(text: str) -> BeautifulSoup:
+    check_size(len(text), MAX_PAGE_CHARS)
+    # Unclosed <li> and <p> nest too, so only tags that pages always close are counted.
+    steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(text))
+    if max(accumulate(steps), default=0) > 5 * MAX_NESTING:
+        raise Unreadable(f"nested more than {5 * MAX_NESTING} levels deep; save it as text")
+    with warnings.catch_warnings(action="ignore"):  # A post may look like a URL or a file name.
+        return BeautifulSoup(text, "html.parser")
+
+
+def _without_furniture(soup: BeautifulSoup) -> BeautifulSoup:
+    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag)):
+        element.extract()
+    return soup
+
+
+def _web_page(text: str) -> WebPage:
+    soup = _parsed(text)
     heading = soup.find("h1") or soup.find("title")
     canonical = soup.select_one("link[rel=canonical][href]")
     address = URL.fullmatch(str(canonical["href"])) if canonical else None
@@ -69,14 +98,12 @@ def read_html(text: str) -> WebPage:
         url=mask_secrets(address[0]) if address else None,
     )
     _add_linked_data(page, soup)
-    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag)):
-        element.extract()
-    replies = _reply_elements(soup)
+    replies = _reply_elements(_without_furniture(soup))
     if replies and len(replies) >= len(page.posts):
         marked = [post.excerpt.text for post in page.posts if post.header.accepted]
         page.posts = _marked_up_posts(page, soup, replies, marked)
     elif not page.posts:
-        page.add(soup.find("main") or soup.body or soup)
+        page.add_element(soup.find("main") or soup.body or soup)
     return page
 
 
@@ -181,14 +208,14 @@ def _post(page: WebPage, element: Tag) -> Post:
         )
         or any(_ACCEPTED_CLASS.search(name) and not _NOT_A_MARK.search(name) for name in names)
     )
-    return Post(replace(header, accepted=accepted or header.accepted), page.add(body))
+    return Post(replace(header, accepted=accepted or header.accepted), page.add_element(body))
 
 
 def _add_linked_data(page: WebPage, soup: BeautifulSoup) -> None:
     for script in soup.find_all("script", type="application/ld+json"):
         try:
             question = next(_questions(json.loads(script.get_text())), None)
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         if question is None or page.posts:
             continue
@@ -199,9 +226,9 @@ def _add_linked_data(page: WebPage, soup: BeautifulSoup) -> None:
             for answer in _as_list(question.get(key))
         ]
         for part, accepted in parts:
-            text = BeautifulSoup(str(part.get("text", "")), "html.parser")
+            text = _parsed(str(part.get("text", "")))
             header = Header(accepted=accepted, date=date_in(str(part.get("dateCreated", ""))))
-            page.posts.append(Post(header, page.add(text, script.sourceline)))
+            page.posts.append(Post(header, page.add_element(text, script.sourceline)))
 
 
 def _as_list(value: Any) -> list[dict[str, Any]]:
@@ -233,11 +260,22 @@ def _blocks(root: Tag) -> Iterator[tuple[str, int]]:
         elif isinstance(node, Tag):
             line = line if text.strip(" #-\n") else node.sourceline or line
             if node.name == "pre":
-                yield "```\n" + node.get_text().strip("\n") + "\n```", line
+                yield fenced(node.get_text()), line
             elif node.name == "code":
                 text += f"`{node.get_text()}`"
+            elif node.name == "a" and (link := _as_link(node)):
+                text += link
             else:
                 if re.fullmatch(r"h[1-6]|li", node.name):
                     text = "- " if node.name == "li" else "#" * int(node.name[1]) + " "
                 text += " " if node.name in ("td", "th") else ""
                 pending += [None] * (node.name in _BLOCKS) + list(reversed(node.contents))
+
+
+def _as_link(anchor: Tag) -> str | None:
+    """Only a link inside a sentence: "download it here" is no fix without its address."""
+    address = URL.fullmatch(str(anchor.get("href", "")))
+    if not (address and anchor.parent and anchor.parent.name == "p" and anchor.string):
+        return None
+    label = anchor.string.strip()
+    return address[0] if label in address[0] else f"[{label}]({address[0]})"

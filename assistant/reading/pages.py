@@ -1,15 +1,15 @@
-"""Decides from a file's content what kind of page it is, and reads it into passages."""
+"""Decides what kind of page a text is: a digest, a thread, a manual or loose notes."""
 
 from dataclasses import replace
 
-from assistant.reading.boilerplate import Page, clean_page, source_url
-from assistant.reading.decoding import decode
+from assistant.reading.boilerplate import Page, source_url
+from assistant.reading.chats.cutting import threads_in
+from assistant.reading.chats.transcripts import read_transcript
 from assistant.reading.digest import read_digest
-from assistant.reading.entries import Entry, Thread, Unreadable
-from assistant.reading.html import is_html, read_html
+from assistant.reading.entries import Entry, Unreadable
 from assistant.reading.markdown import markdown_headings
+from assistant.reading.origin import Origin
 from assistant.reading.outline import QUESTION_LABEL, Heading, is_faq_title, notes_from
-from assistant.reading.passages import passages_of
 from assistant.reading.plain_notes import read_plain_notes
 from assistant.reading.rst import is_rst, rst_headings
 from assistant.reading.threads.marks import without_trailer
@@ -17,58 +17,25 @@ from assistant.reading.threads.posts import split_posts
 from assistant.reading.threads.trust import thread_of
 from assistant.reading.threads.unseparated import read_unseparated
 from assistant.reading.useless import why_useless
-from assistant.records import Passage
 from assistant.text.code import code_lines
 from assistant.text.cues import asks, reports_trouble
-from assistant.text.secrets import mask_secrets
-
-READER_VERSION = 2
-"""Raise it when unchanged files would be read differently: the next update reads them again."""
 
 
-def read_passages(file: str, data: bytes) -> list[Passage]:
-    """The passages of one file, secrets masked. Raises `Unreadable` if it gives none."""
-    text = decode(data)
-    if is_html(text):
-        return _html_passages(file, text)
-    return _passages(file, read_entries(clean_page(mask_secrets(text))))
-
-
-def _passages(file: str, entries: list[Entry]) -> list[Passage]:
-    passages = passages_of(file, entries)
-    if not passages:
-        is_question = any(isinstance(entry, Thread) for entry in entries)
-        raise Unreadable("a question without a reply" if is_question else "only headings or links")
-    return passages
-
-
-def _html_passages(file: str, text: str) -> list[Passage]:
-    web = read_html(text)
-    if web.posts:
-        entries: list[Entry] = [replace(thread_of(web.title, web.posts), url=web.url)]
-    else:
-        entries = read_entries(Page(web.lines, url=web.url))
-    return [
-        replace(
-            passage, lines=(web.origins[passage.lines[0] - 1], web.origins[passage.lines[1] - 1])
-        )
-        for passage in _passages(file, entries)
-    ]
-
-
-def read_entries(page: Page) -> list[Entry]:
+def read_entries(page: Page, origin: Origin) -> list[Entry]:
     if reason := why_useless(page.lines):
         raise Unreadable(reason)
+    if messages := read_transcript(page.lines):
+        return [*threads_in(messages, origin)]
     links = [number for number, line in enumerate(page.lines) if source_url(line)]
     lines = list(page.lines)
     if len(links) == 1:
         page = replace(page, url=page.url or source_url(lines[links[0]]))
         lines[links[0]] = ""
-    entries: list[Entry] = [*read_digest(page)] or _thread_or_notes(page, lines)
+    entries: list[Entry] = [*read_digest(page)] or _thread_or_notes(page, lines, origin)
     return [replace(e, url=e.url or page.url, date=e.date or page.date) for e in entries]
 
 
-def _thread_or_notes(page: Page, lines: list[str]) -> list[Entry]:
+def _thread_or_notes(page: Page, lines: list[str], origin: Origin) -> list[Entry]:
     if is_rst(lines):
         return [*notes_from(lines, rst_headings(lines), page.title)]
     headings = _real_headings(lines)
@@ -85,7 +52,7 @@ def _thread_or_notes(page: Page, lines: list[str]) -> list[Entry]:
         is_problem = (asks(opening) or reports_trouble(opening)) and not is_faq_title(title)
         is_short = len(headings) <= 2 * len(posts) + 1
         if is_short and (is_problem or certain >= 2 or any(p.header.accepted for p in posts)):
-            return [thread_of(title, posts)]
+            return [thread_of(title, posts, origin)]
     if not _is_structured(headings, lines) and (thread := read_unseparated(lines)):
         return [thread]
     if headings:

@@ -1,10 +1,11 @@
 """Turns threads and notes into passages no longer than a citation may be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from assistant.reading.checklists import is_checklist
-from assistant.reading.entries import Entry, Excerpt, Note, Thread
+from assistant.reading.entries import Entry, Excerpt, Note, Thread, Unreadable
 from assistant.records import Passage
 from assistant.text.code import any_code_lines
 from assistant.text.cues import specific_words
@@ -18,13 +19,26 @@ _PICTURE = re.compile(
 _PRODUCT_AND_TOPIC = 3
 
 
-def passages_of(file: str, entries: list[Entry]) -> list[Passage]:
+def passages_of(file: str, entries: Sequence[Entry]) -> list[Passage]:
+    """Raises `Unreadable` if the entries give none."""
     passages: list[Passage] = []
     for number, entry in enumerate(entries):
         if isinstance(entry, Note):
             passages += _note_passages(file, number, entry)
         else:
             passages += _reply_passages(file, number, entry)
+    if not passages:
+        is_question = any(isinstance(entry, Thread) for entry in entries)
+        raise Unreadable("a question without a reply" if is_question else "only headings or links")
+    return passages
+
+
+def joined(groups: Iterable[list[Passage]]) -> list[Passage]:
+    """The passages of a file's sheets or members, their entries numbered through."""
+    passages: list[Passage] = []
+    for group in groups:
+        first = passages[-1].entry + 1 if passages else 0
+        passages += [replace(passage, entry=first + passage.entry) for passage in group]
     return passages
 
 
@@ -59,10 +73,11 @@ def _reply_passages(file: str, number: int, thread: Thread) -> Iterator[Passage]
                 entry=number,
                 trail=(thread.page,) if thread.page else (),
                 question=thread.question,
-                url=thread.url,
+                url=reply.url or thread.url,
                 date=reply.date or thread.date,
                 general=reply.trust.is_evidence and is_checklist(part.text),
                 problem_lost=problem_lost,
+                member=reply.excerpt.member,
             )
 
 

@@ -65,9 +65,8 @@ class Coverage:
             is not None
         )
 
-    def _files_with(self, word: str) -> set[str]:
-        terms = phrase_of(word)
-        return self._search.snapshot.files_with(terms[0]) if terms else set()
+    def _is_mentioned(self, word: str) -> bool:
+        return any(any(self._search.snapshot.files_with(term)) for term in phrase_of(word)[:1])
 
     def _product(self) -> Gap | None:
         asked, own = self._question.products, self._candidate.products
@@ -78,7 +77,7 @@ class Coverage:
         ]
         if any(map(self._has, spellings)):
             return None
-        is_known = any(self._files_with(name) for name in spellings)
+        is_known = any(map(self._is_mentioned, spellings))
         return (
             Gap("other_product" if is_known else "unmentioned", spellings[0])
             if own or not is_known
@@ -138,7 +137,7 @@ class Coverage:
             name for name in named if not self._has(name) and not self._has(name.split(".")[-1])
         ]
         if len(absent) < len(named):
-            absent = [] if is_pasted else [name for name in absent if not self._files_with(name)]
+            absent = [] if is_pasted else [name for name in absent if not self._is_mentioned(name)]
         return self._absent(absent[0]) if absent else None
 
     def _identifiers(self, text: str) -> list[str]:
@@ -166,7 +165,7 @@ class Coverage:
 
     def _absent(self, name: str) -> Gap:
         return Gap(
-            "uncovered" if self._files_with(name) and " " not in name else "unmentioned", name
+            "uncovered" if self._is_mentioned(name) and " " not in name else "unmentioned", name
         )
 
     def _follow_up(self) -> Gap | None:
@@ -179,7 +178,7 @@ class Coverage:
             for phrase in [(word,), *glossary.synonyms((word,))]
             for term in phrase
         ]
-        if asked and not any(file in self._search.snapshot.files_with(term) for term in forms):
+        if asked and not any(self._search.snapshot.file_has(file, term) for term in forms):
             return Gap("uncovered", self._question.follow_up)
         return None
 
@@ -219,9 +218,7 @@ class Coverage:
                 terms[0],
                 *(p[0] for p in self._search.glossary.synonyms(terms[:1]) if len(p) == 1),
             ]
-            files = set().union(*map(self._search.snapshot.files_with, forms))
-            if not any(
-                (owner := self._search.owner_of(file)) in own or owner is None for file in files
-            ):
+            files = (file for form in forms for file in self._search.snapshot.files_with(form))
+            if not any(self._search.owner_of(*file) in (*own, None) for file in files):
                 foreign.append(word)
         return foreign

@@ -117,8 +117,8 @@ class Search:
         about = " ".join([*passage.trail[:1], passage.title, passage.question[:500]])
         return frozenset(self.products.find(about, lambda word: False).values())
 
-    def owner_of(self, file: str, learnt: str = "") -> str | None:
-        names = [*PurePosixPath(file).parts[:-1], learnt]
+    def owner_of(self, file: str, product: str) -> str | None:
+        names = [product, *PurePosixPath(file).parts[:-1]]
         return next(filter(None, map(self.products.named, names)), None)
 
     def rank(self, question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -1,12 +1,11 @@
 """Reads JSON Lines or CSV into checked rows. A bad row is reported and the rest go on."""
 
-import csv
-import io
 import json
 import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
@@ -15,12 +14,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 from assistant.errors import InputError
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
+from assistant.reading.limits import check_size
+from assistant.reading.tables import columns
+from assistant.reading.tables.columns import HEADER_WITHIN
+from assistant.reading.tables.delimited import DELIMITERS, TOO_MANY_CELLS, rows_in
 from assistant.records import Turn
 
 log = logging.getLogger(__name__)
 
-MAX_ROWS_BYTES = 200_000_000
-_HEADER_WITHIN = 10
 _COLUMN_NAMES = {
     "问题": "question",
     "提问": "question",
@@ -121,8 +122,7 @@ def _shape(kind: type[Row]) -> str:
 
 def _records(path: Path, kind: type[Row]) -> Iterator[tuple[int, Any]]:
     try:
-        if path.stat().st_size > MAX_ROWS_BYTES:
-            raise Unreadable(f"it is over {MAX_ROWS_BYTES // 10**6} MB")
+        check_size(path.stat().st_size)
         text = decode(path.read_bytes())
     except (OSError, Unreadable) as error:
         raise InputError(
@@ -151,36 +151,19 @@ def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _table(text: str, path: Path, kind: type[Row]) -> Iterator[tuple[int, Any]]:
-    csv.field_size_limit(MAX_ROWS_BYTES)
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for _, cells in zip(range(_HEADER_WITHIN), reader, strict=False):
+    for delimiter in DELIMITERS:
+        rows = rows_in(text, delimiter)
+        for _, _, cells in islice(rows, HEADER_WITHIN):
             header = [_COLUMN_NAMES.get(cell.strip(), cell.strip().lower()) for cell in cells]
             if set(_required(kind)) <= set(header):
-                return _table_rows(reader, header)
+                return _table_rows(rows, header)
     raise InputError(f"{path} has no header row that names its columns. {_shape(kind)}")
 
 
-def _table_rows(reader: Any, header: list[str]) -> Iterator[tuple[int, Any]]:
-    line = reader.line_num + 1
-    for cells in reader:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield (
-                line,
-                ValueError(
-                    "more cells than columns; put quotes around text with a separator in it"
-                ),
-            )
-        elif (
-            any(cell.strip() for cell in cells)
-            and [cell.strip().lower() for cell in cells] != header
-        ):
-            yield (
-                line,
-                {
-                    name: cell.strip()
-                    for name, cell in zip(header, cells, strict=False)
-                    if cell.strip()
-                },
-            )
-        line = reader.line_num + 1
+def _table_rows(rows: Iterator[columns.Row], header: list[str]) -> Iterator[tuple[int, Any]]:
+    for line, _, cells in rows:
+        texts = [cell.strip() for cell in cells]
+        if any(texts[len(header) :]):
+            yield line, ValueError(TOO_MANY_CELLS)
+        elif any(texts) and [text.lower() for text in texts] != header:
+            yield line, {name: text for name, text in zip(header, texts, strict=False) if text}

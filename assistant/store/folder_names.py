@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from assistant.text.tokens import terms_of, words
@@ -16,6 +17,7 @@ _GENERIC = frozenset(
 def learn_products(database: sqlite3.Connection) -> dict[str, str]:
     """By file name, its outermost folder, if the pages in it use that name far more than others."""
     names = [row[0] for row in database.execute("SELECT name FROM files WHERE set_aside IS NULL")]
+    unset = {row[0] for row in database.execute("SELECT name FROM files WHERE NOT is_product_set")}
     members: dict[str, set[str]] = defaultdict(set)
     for name in names:
         folders = PurePosixPath(name).parts[:-1]
@@ -23,8 +25,8 @@ def learn_products(database: sqlite3.Connection) -> dict[str, str]:
     products: dict[str, str] = {}
     for folder, own in members.items():
         terms = [found[0] for word in words(folder) if (found := terms_of(word))]
-        is_name = len(terms) == 1 and not folder[0].isdigit()
-        using = files_with(database, terms[0]) if is_name else set()
+        is_name = len(terms) == 1 and not folder[0].isdigit() and not own.isdisjoint(unset)
+        using = {name for name, _ in files_with(database, terms[0])} if is_name else set()
         inside, outside = (
             len(using & own) / len(own),
             len(using - own) / max(len(names) - len(own), 1),
@@ -33,11 +35,11 @@ def learn_products(database: sqlite3.Connection) -> dict[str, str]:
     return products
 
 
-def files_with(database: sqlite3.Connection, term: str) -> set[str]:
-    rows = database.execute(
-        """SELECT DISTINCT f.name FROM keywords k JOIN parts ON parts.id = k.rowid
+def files_with(database: sqlite3.Connection, term: str) -> Iterator[tuple[str, str]]:
+    """Each with its product. They come as they are found, so a caller may stop early."""
+    return database.execute(
+        """SELECT DISTINCT f.name, f.product FROM keywords k JOIN parts ON parts.id = k.rowid
         JOIN passages p ON p.id = parts.passage_id JOIN files f ON f.id = p.file_id
         WHERE keywords MATCH ?""",
         (f'"{term}"',),
     )
-    return {row[0] for row in rows}

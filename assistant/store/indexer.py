@@ -1,36 +1,31 @@
 """Makes the index mirror its sources, embedding only what is new."""
 
-import hashlib
-import shutil
+import logging
 import sqlite3
 import time
-import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from assistant.errors import StoreError
+from assistant.errors import InputError, StoreError
 from assistant.models.encoders import Embedder
-from assistant.reading.entries import Unreadable
-from assistant.reading.pages import READER_VERSION, read_passages
-from assistant.records import Passage, Trust
 from assistant.settings import Source
-from assistant.store import searchable
-from assistant.store.folder_names import learn_products
-from assistant.store.schema import DATABASE, check_embedder, connect, read_meta, write_meta
-from assistant.store.snapshot import Contents, contents_of
-from assistant.store.sources import SourceFile, list_files
+from assistant.sources import git
+from assistant.sources.listing import list_files, named
+from assistant.store import rebuilding
+from assistant.store.changes import Changes, Progress, find_changes
+from assistant.store.contents import Contents, contents_of
+from assistant.store.schema import check_embedder, connect, read_meta, write_meta
+from assistant.store.searchable import Decisions
 from assistant.store.vectors import VectorIndex
-from assistant.text.tokens import keywords
+from assistant.store.writing import apply_changes
 
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, the work done and the work in all."""
+log = logging.getLogger(__name__)
 
-_EMBEDDED_PER_COMMIT = 32
-_SPARE_VECTORS = 20_000
+_EMBEDDED_PER_COMMIT = 128
 
 
 @dataclass(frozen=True)
@@ -41,16 +36,22 @@ class IndexReport:
     removed: int
     embedded: int
     seconds: float
+    unreachable: dict[str, str] = field(default_factory=dict)
+    """By source or folder, why it was left as it was."""
 
 
 @dataclass(frozen=True)
-class _Update:
-    file: SourceFile
-    digest: str
-    passages: list[Passage] = field(default_factory=list)
-    set_aside: str | None = None
-    vectors: list[tuple[searchable.VectorText, ...]] = field(default_factory=list)
-    """For each passage; empty for one that no search should find."""
+class Update:
+    """What to mirror, and how."""
+
+    sources: Sequence[Source]
+    remember: bool = True
+    """The sources were named for this index, and stand until others are."""
+    rebuild: bool = False
+    fetch: bool = False
+    decisions: Decisions = field(default_factory=dict)
+    team: Path | None = None
+    skipped: Collection[Path] = ()
 
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
@@ -60,43 +61,45 @@ def remembered_sources(folder: Path) -> tuple[Source, ...]:
     return ()
 
 
+def indexed_sources(folder: Path) -> list[str]:
+    with suppress(StoreError), connect(folder) as database:
+        return [source["path"] for source in read_meta(database).get("sources", [])]
+    return []
+
+
 def update_index(
-    folder: Path,
-    sources: Sequence[Source],
-    embedder: Embedder,
-    *,
-    remember: bool = True,
-    rebuild: bool = False,
-    decisions: searchable.Decisions | None = None,
-    team: Path | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    folder: Path, update: Update, embedder: Embedder, progress: Progress
 ) -> IndexReport:
     started = time.perf_counter()
-    files = list_files(sources, folder, team)
-    with (
-        _only_writer(folder),
-        _destination(folder, rebuild) as target,
-        connect(target, create=True) as database,
-    ):
-        check_embedder(read_meta(database), embedder.name, folder)
-        known = dict(database.execute("SELECT name, digest FROM files").fetchall())
-        updates = _read_changed(files, known, decisions or {}, progress)
-        removed = known.keys() - {file.name for file in files}
-        embedded = _embed_new(database, updates, embedder, progress)
-
-        # One transaction, so that a reader sees all of an update or none of it.
-        database.execute("BEGIN IMMEDIATE")
-        if updates or removed or "generation" not in read_meta(database):
-            _apply(database, updates, removed)
-        paths = [source.model_dump(mode="json") for source in sources]
-        write_meta(database, embedder=embedder.name, sources=paths, paths=paths if remember else [])
-        database.execute("COMMIT")
-        if updates or removed:
-            VectorIndex.build(database).save(folder, read_meta(database)["generation"])
-        contents = contents_of(database)
-    unchanged = len(files) - len(updates)
+    with _only_writer(folder):
+        unfetched = _fetch(update, progress)
+        target = rebuilding.draft_in(folder, embedder.name) if update.rebuild else folder
+        with connect(target, create=True) as database:
+            meta = read_meta(database)
+            check_embedder(meta, embedder.name, folder)
+            skipped = [*update.skipped, folder.resolve()]
+            listing = list_files(update.sources, skipped, update.team, meta.get("identities"))
+            if update.rebuild:
+                rebuilding.check_nothing_is_lost(folder, listing.unreachable)
+            changes = find_changes(database, listing, update.decisions, progress)
+            embedded = _embed_new(database, changes, embedder, progress)
+            # One transaction, so that a reader sees all of an update or none of it.
+            database.execute("BEGIN IMMEDIATE")
+            apply_changes(database, changes, listing.files)
+            _remember(database, update, embedder=embedder.name, identities=listing.identities)
+            database.execute("COMMIT")
+        if update.rebuild:
+            rebuilding.put_in_place(folder)
+        with connect(folder) as database:
+            VectorIndex.bring_up_to_date(folder, database)
+            contents = contents_of(database)
+    unreachable = changes.unreachable | unfetched
+    for name, cause in unreachable.items():
+        log.warning("Warning: %s was left as it is in the index: %s.", name, cause.rstrip("."))
+    read, seconds = len(changes.read), time.perf_counter() - started
+    unchanged = len(listing.files) - read
     return IndexReport(
-        contents, len(updates), unchanged, len(removed), embedded, time.perf_counter() - started
+        contents, read, unchanged, len(changes.removed), embedded, seconds, unreachable
     )
 
 
@@ -108,7 +111,7 @@ def _only_writer(folder: Path) -> Iterator[None]:
             yield
     except Timeout:
         raise StoreError(
-            f"Another process is updating the index in {folder}. Wait for it to end."
+            f"Another process is updating the index in {folder}. Wait for it to end, and try again."
         ) from None
     except OSError as error:
         raise StoreError(
@@ -117,79 +120,40 @@ def _only_writer(folder: Path) -> Iterator[None]:
         ) from None
 
 
-@contextmanager
-def _destination(folder: Path, rebuild: bool) -> Iterator[Path]:
-    """A rebuild is made beside the old index, which answers until the new one is whole."""
-    if not rebuild:
-        yield folder
-        return
-    draft = folder / "rebuild"
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    yield draft
-    for journal in ("-wal", "-shm"):
-        (folder / (DATABASE + journal)).unlink(missing_ok=True)
-    (draft / DATABASE).replace(folder / DATABASE)
-    shutil.rmtree(draft)
-
-
-def _read_changed(
-    files: list[SourceFile],
-    known: dict[str, str],
-    decisions: searchable.Decisions,
-    progress: Progress,
-) -> list[_Update]:
-    updates = []
-    for done, file in enumerate(files, 1):
-        digest = ""
+def _fetch(update: Update, progress: Progress) -> dict[str, str]:
+    """Returns why each repository failed. One that was never fetched is fetched in any case."""
+    due = [s for s in update.sources if s.git and (update.fetch or git.Checkout.of(s) is None)]
+    failures = {}
+    for done, source in enumerate(due):
+        progress("Fetching", done, len(due))
         try:
-            data = file.read()
-            options = f"{READER_VERSION} {file.source.model_dump_json(exclude={'path'})}"
-            decided = decisions.get(PurePosixPath(file.name).name, {})
-            options += "".join(f" {key}={trust}" for key, trust in sorted(decided.items()))
-            digest = hashlib.sha256(options.encode() + data).hexdigest()
-            if known.get(file.name) != digest:
-                updates.append(_read(file, data, digest, decided))
-        except Unreadable as reason:
-            if known.get(file.name) != (digest or str(reason)):
-                updates.append(_Update(file, digest or str(reason), set_aside=str(reason)))
-        progress("Reading", done, len(files))
-    return updates
-
-
-def _read(file: SourceFile, data: bytes, digest: str, decided: Mapping[str, Trust]) -> _Update:
-    passages = [
-        replace(passage, trust=decided.get(searchable.decision_key(passage), passage.trust))
-        for passage in read_passages(file.name, data)
-    ]
-    if file.source.trust_replies:
-        settled = {passage.entry for passage in passages if passage.trust.is_evidence}
-        passages = [
-            replace(p, trust=Trust.DOCUMENTED)
-            if p.trust is Trust.UNCONFIRMED and p.entry not in settled
-            else p
-            for p in passages
-        ]
-    wanted = zip(passages, searchable.findable(passages), strict=True)
-    return _Update(
-        file, digest, passages, None, [searchable.vector_texts(p) if ok else () for p, ok in wanted]
-    )
+            git.fetch(source)
+        except InputError as error:
+            failures[source.name] = str(error)
+        progress("Fetching", done + 1, len(due))
+    return failures
 
 
 def _embed_new(
-    database: sqlite3.Connection, updates: list[_Update], embedder: Embedder, progress: Progress
+    database: sqlite3.Connection, changes: Changes, embedder: Embedder, progress: Progress
 ) -> int:
     """Commits as it goes, so that an interrupted run's work is kept."""
-    wanted = {text.key: text for update in updates for texts in update.vectors for text in texts}
+    wanted = {text.key: text for file in changes.read for texts in file.vectors for text in texts}
     is_cached = "SELECT 1 FROM vectors WHERE key = ?"
     new = [
         text for key, text in wanted.items() if not database.execute(is_cached, (key,)).fetchone()
     ]
+    new.sort(
+        key=lambda item: (item.max_tokens, len(item.text.encode()))
+    )  # Like lengths batch well.
     for start in range(0, len(new), _EMBEDDED_PER_COMMIT):
-        batch = new[start : start + _EMBEDDED_PER_COMMIT]
-        rows = [
-            (item.key, embedder.embed([item.text], item.max_tokens)[0].tobytes()) for item in batch
-        ]
+        batch, rows = new[start : start + _EMBEDDED_PER_COMMIT], []
+        for max_tokens in {item.max_tokens for item in batch}:
+            items = [item for item in batch if item.max_tokens == max_tokens]
+            vectors = embedder.embed([item.text for item in items], max_tokens)
+            rows += [
+                (item.key, vector.tobytes()) for item, vector in zip(items, vectors, strict=True)
+            ]
         database.execute("BEGIN IMMEDIATE")
         write_meta(database, embedder=embedder.name)
         database.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
@@ -198,64 +162,12 @@ def _embed_new(
     return len(new)
 
 
-def _apply(database: sqlite3.Connection, updates: list[_Update], removed: set[str]) -> None:
-    outdated = removed | {update.file.name for update in updates}
-    database.executemany("DELETE FROM files WHERE name = ?", [(name,) for name in outdated])
-    for update in updates:
-        _insert(database, update)
-    learnt = [(product, name) for name, product in learn_products(database).items()]
-    database.executemany("UPDATE files SET product = ? WHERE name = ?", learnt)
-    _trim_cache(database)
-    parts = database.execute("SELECT count(*) FROM parts").fetchone()[0]
-    write_meta(
-        database,
-        generation=uuid.uuid4().hex[:12],
-        parts=parts,
-        updated=time.strftime("%Y-%m-%d %H:%M"),
-    )
-
-
-def _insert(database: sqlite3.Connection, update: _Update) -> None:
-    file_id = database.execute(
-        "INSERT INTO files (name, digest, source, origin, set_aside) VALUES (?, ?, ?, ?, ?)",
-        (
-            update.file.name,
-            update.digest,
-            update.file.source.name,
-            update.file.origin,
-            update.set_aside,
-        ),
-    ).lastrowid
-    folders = " ".join(map(searchable.folder_term, PurePosixPath(update.file.name).parts[:-1]))
-    for passage, texts in zip(update.passages, update.vectors, strict=True):
-        keys = tuple(text.key for text in texts) or (None, None)
-        record = searchable.to_record(passage)
-        passage_id = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (file_id, passage.entry, passage.trust, searchable.fingerprint(passage), record, *keys),
-        ).lastrowid
-        title, context = (
-            " ".join(keywords(passage.title)),
-            " ".join(searchable.context_terms(passage)),
-        )
-        for part in searchable.parts_of(passage) if texts else []:
-            part_id = database.execute(
-                "INSERT INTO parts VALUES (NULL, ?, ?)", (passage_id, part)
-            ).lastrowid
-            database.execute(
-                "INSERT INTO keywords (rowid, title, context, body, folders) VALUES (?, ?, ?, ?, ?)",
-                (part_id, title, context, " ".join(keywords(part)), folders),
-            )
-
-
-def _trim_cache(database: sqlite3.Connection) -> None:
-    """Unused vectors are kept for content that comes back, but only so many of them."""
-    cached, passages = database.execute(
-        "SELECT (SELECT count(*) FROM vectors), count(*) FROM passages"
-    ).fetchone()
-    if cached > 2 * passages + _SPARE_VECTORS:
-        database.execute(
-            """DELETE FROM vectors WHERE key NOT IN (
-            SELECT title_vector FROM passages WHERE title_vector NOT NULL
-            UNION SELECT gist_vector FROM passages WHERE gist_vector NOT NULL)"""
-        )
+def _remember(database: sqlite3.Connection, update: Update, **facts: object) -> None:
+    places = [{"name": s.name, "path": str(s.path), "git": s.git} for s in named(update.sources)]
+    own = [
+        source
+        for source in update.sources
+        if source.path != update.team or len(update.sources) == 1
+    ]
+    paths = [source.model_dump(mode="json") for source in own] if update.remember else []
+    write_meta(database, sources=places, paths=paths, **facts)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,16 @@ BEGIN;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
-    source TEXT NOT NULL, origin TEXT NOT NULL, product TEXT NOT NULL DEFAULT '', set_aside TEXT
+    origin TEXT NOT NULL, product TEXT NOT NULL, is_product_set INTEGER NOT NULL, link TEXT,
+    date TEXT, set_aside TEXT
 );
 CREATE TABLE passages (
-    id INTEGER PRIMARY KEY, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
-    entry INTEGER NOT NULL, trust TEXT NOT NULL, fingerprint TEXT NOT NULL, record TEXT NOT NULL,
-    title_vector TEXT, gist_vector TEXT
+    id INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    entry INTEGER NOT NULL, trust TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    title_vector TEXT, gist_vector TEXT, record TEXT NOT NULL
 );
+CREATE INDEX passages_by_trust ON passages (trust);
+CREATE INDEX passages_with_vectors ON passages (id) WHERE title_vector NOT NULL;
 CREATE INDEX passages_by_entry ON passages (file_id, entry);
 CREATE INDEX passages_by_fingerprint ON passages (fingerprint);
 CREATE TABLE parts (
@@ -34,7 +37,7 @@ CREATE INDEX parts_by_passage ON parts (passage_id);
 CREATE VIRTUAL TABLE keywords USING fts5 (
     title, context, body, folders, tokenize = "ascii tokenchars '_.-+/'"
 );
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab (keywords, row);
+CREATE TABLE frequencies (term TEXT PRIMARY KEY, parts INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TRIGGER forget_keywords AFTER DELETE ON parts BEGIN
     DELETE FROM keywords WHERE rowid = old.id;
 END;
@@ -51,7 +54,7 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
     if not create and not path.is_file():
         raise missing(folder)
     try:
-        with closing(sqlite3.connect(path, isolation_level=None, timeout=30)) as database:
+        with closing(_opened(path, create)) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version == 0 and create:
                 database.execute("PRAGMA journal_mode = WAL")  # Readers go on during a write.
@@ -67,9 +70,12 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
             database.execute("PRAGMA synchronous = NORMAL")
             yield database
     except sqlite3.OperationalError as error:
+        cure = "Check the folder's free space and permissions, and try again"
+        if error.sqlite_errorname == "SQLITE_ERROR":
+            cure = "Run `assistant index --rebuild`"
+        kept = " It holds what it held, and the next run goes on from here." if create else ""
         raise StoreError(
-            f"The index in {folder} cannot be used: {error}. Check the folder's free space and "
-            "permissions; `assistant index --rebuild` starts afresh."
+            f"The index in {folder} cannot be {'written' if create else 'read'}: {error}. {cure}.{kept}"
         ) from None
     except sqlite3.DatabaseError as error:
         raise StoreError(
@@ -77,17 +83,38 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
         ) from None
 
 
+def _opened(path: Path, is_writer: bool) -> sqlite3.Connection:
+    database = sqlite3.connect(path, isolation_level=None, timeout=30)
+    try:
+        database.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
+    except sqlite3.OperationalError:
+        database.close()
+        # On a full or read-only disk, even a reader cannot make the journal's files.
+        journal = path.with_name(f"{path.name}-wal")
+        if is_writer or (journal.exists() and journal.stat().st_size):
+            raise
+        return sqlite3.connect(
+            f"{path.absolute().as_uri()}?immutable=1", isolation_level=None, uri=True
+        )
+    return database
+
+
 def is_built(folder: Path) -> bool:
     """Whether an update has ever finished here. A damaged index raises instead."""
     path = folder / DATABASE
     if not path.is_file() or not path.stat().st_size:
         return False
-    with connect(folder, create=True) as database:
+    with suppress(_Missing), connect(folder) as database:
         return "generation" in read_meta(database)
+    return False
+
+
+class _Missing(StoreError):
+    pass
 
 
 def missing(folder: Path) -> StoreError:
-    return StoreError(f"There is no index in {folder}. Build it with `assistant index`.")
+    return _Missing(f"There is no index in {folder}. Build it with `assistant index`.")
 
 
 def read_meta(database: sqlite3.Connection) -> dict[str, Any]:

@@ -4,26 +4,31 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from assistant.store.changes import is_under
+from assistant.store.searchable import scope_terms
+from assistant.store.vectors import selector_of
 
 
 @dataclass(frozen=True)
 class Scope:
     files: frozenset[str]
-    passage_ids: list[int]
-    file_ids: str
-    """As a JSON list, for `json_each`."""
+    terms: list[str]
+    """Each part in scope has one of these among its keywords."""
+    selector: Any
 
     @classmethod
     def of(cls, database: sqlite3.Connection, names: Sequence[str]) -> "Scope":
         """Each name is a source's, or a folder of one, such as "wiki/public"."""
-        prefixes = tuple(f"{name.strip('/')}/" for name in names)
         files = {
             file_id: name
             for file_id, name, origin in database.execute("SELECT id, name, origin FROM files")
-            if f"{origin}/".startswith(prefixes)
+            if is_under(origin, names)
         }
-        file_ids = json.dumps(list(files))
         rows = database.execute(
-            "SELECT id FROM passages WHERE file_id IN (SELECT value FROM json_each(?))", (file_ids,)
+            "SELECT id FROM passages WHERE file_id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(files)),),
         )
-        return cls(frozenset(files.values()), [row[0] for row in rows], file_ids)
+        terms = [scope_terms(name.strip("/"))[-1] for name in names or [""]]
+        return cls(frozenset(files.values()), terms, selector_of([row[0] for row in rows]))

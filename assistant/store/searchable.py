@@ -4,16 +4,18 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from assistant.reading.entries import Excerpt
 from assistant.reading.passages import split_excerpt
 from assistant.records import Passage, Trust
+from assistant.sources.links import link_at
 from assistant.text.logs import errors_in
 from assistant.text.markup import URL, one_line, plain
 from assistant.text.tokens import keywords, name_key
 
+_FIELDS = tuple(Passage.__dataclass_fields__)
 PART_CHARS = 500
 _QUESTION_CHARS = 6000
 # Indexing time is all but proportional to these two.
@@ -39,11 +41,19 @@ def _digest(text: str) -> str:
 
 
 def to_record(passage: Passage) -> str:
-    return json.dumps(asdict(passage), ensure_ascii=False)
+    return json.dumps({name: getattr(passage, name) for name in _FIELDS}, ensure_ascii=False)
 
 
-def from_record(record: str) -> Passage:
+def from_record(record: str, link: str | None, date: str | None) -> Passage:
+    """`link` and `date` are the file's, from its repository."""
     fields = json.loads(record)
+    fields["date"] = fields["date"] or date
+    if link:
+        fields["url"] = (
+            link.partition("?")[0]
+            if fields["member"]
+            else link_at(link, fields["lines"], fields["page"])
+        )
     fields.update(
         lines=tuple(fields["lines"]), trail=tuple(fields["trail"]), trust=Trust(fields["trust"])
     )
@@ -83,12 +93,18 @@ def parts_of(passage: Passage) -> list[str]:
 
 
 def context_terms(passage: Passage) -> list[str]:
-    return keywords(" ".join([*passage.trail, PurePosixPath(passage.file).stem]))
+    return keywords(" ".join([*passage.trail, PurePosixPath(passage.cited_file).stem]))
 
 
 def folder_term(name: str) -> str:
     """No word of a text holds a slash, so these terms never meet a question's."""
     return "/" + name_key(name)
+
+
+def scope_terms(origin: str) -> list[str]:
+    """One for the source and one for each path down to the file."""
+    parts = origin.split("/")
+    return ["//" + _digest("/".join(parts[:depth]))[:12] for depth in range(1, len(parts) + 1)]
 
 
 def decision_key(passage: Passage) -> str:

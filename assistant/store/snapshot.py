@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 
 from assistant.models.encoders import Vectors
 from assistant.records import Passage, Trust
+from assistant.store.contents import Contents, contents_of
 from assistant.store.folder_names import files_with
 from assistant.store.schema import check_embedder, connect, missing, read_meta
 from assistant.store.scope import Scope
@@ -22,19 +24,10 @@ from assistant.store.searchable import fingerprint, folder_term, from_record
 from assistant.store.vectors import VectorIndex
 from assistant.text.tokens import terms_of
 
+_MOST_SCORED = 15_000
+
 Visible = Callable[[Passage], bool]
 """Whether a question may see a passage."""
-
-
-@dataclass(frozen=True)
-class Contents:
-    files: int
-    passages: dict[Trust, int]
-    set_aside: dict[str, str]
-    """The reason, by file name."""
-    sources: list[str]
-    embedder: str
-    updated: str
 
 
 @dataclass(frozen=True)
@@ -56,30 +49,32 @@ class Stored:
     gist_vector: Vectors
 
 
-def contents_of(database: sqlite3.Connection) -> Contents:
-    meta = read_meta(database)
-    counts = dict(
-        database.execute("SELECT trust, count(*) FROM passages GROUP BY trust").fetchall()
-    )
-    set_aside = "SELECT name, set_aside FROM files WHERE set_aside NOT NULL ORDER BY name"
-    return Contents(
-        files=database.execute("SELECT count(*) FROM files WHERE set_aside IS NULL").fetchone()[0],
-        passages={trust: counts.get(trust, 0) for trust in Trust},
-        set_aside=dict(database.execute(set_aside).fetchall()),
-        sources=[source["path"] for source in meta["sources"]],
-        embedder=meta["embedder"],
-        updated=meta["updated"],
-    )
+class _Generation:
+    """What is worth keeping between questions, for one state of the index."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._vectors: VectorIndex | None = None
+        self._scopes: dict[tuple[str, ...], Scope] = {}
+
+    def vectors(self, database: sqlite3.Connection) -> VectorIndex:
+        with self._lock:
+            self._vectors = self._vectors or VectorIndex.open(self._folder, database)
+            return self._vectors
+
+    def scope(self, database: sqlite3.Connection, names: tuple[str, ...]) -> Scope:
+        with self._lock:
+            if names not in self._scopes:
+                self._scopes[names] = Scope.of(database, names)
+            return self._scopes[names]
 
 
 class Store:
-    """Keeps the FAISS index in memory between questions, and notices when it is outdated."""
-
     def __init__(self, folder: Path, embedder: str) -> None:
         self.folder = folder
         self._embedder = embedder
-        self._lock = threading.Lock()
-        self._loaded: tuple[str, VectorIndex] | None = None
+        # A question that is under way holds on to its own generation.
+        self._generation = lru_cache(maxsize=1)(lambda name: _Generation(folder))
 
     @contextmanager
     def snapshot(
@@ -91,26 +86,21 @@ class Store:
             if "generation" not in meta:
                 raise missing(self.folder)
             check_embedder(meta, self._embedder, self.folder)
-            scope = None if sources is None else Scope.of(database, sources)
-            yield Snapshot(self, database, meta, visible, scope)
-
-    def vectors(self, database: sqlite3.Connection, generation: str) -> VectorIndex:
-        with self._lock:
-            if self._loaded is None or self._loaded[0] != generation:
-                self._loaded = generation, VectorIndex.open(self.folder, database, generation)
-            return self._loaded[1]
+            kept = self._generation(meta["generation"])
+            scope = None if sources is None else kept.scope(database, tuple(sources))
+            yield Snapshot(kept, database, meta, visible, scope)
 
 
 class Snapshot:
     def __init__(
         self,
-        store: Store,
+        kept: _Generation,
         database: sqlite3.Connection,
         meta: dict[str, Any],
         visible: Visible | None,
         scope: Scope | None,
     ):
-        self._store = store
+        self._kept = kept
         self._database = database
         self._may_show = visible
         self.scope = scope
@@ -125,12 +115,8 @@ class Snapshot:
     def contents(self) -> Contents:
         return contents_of(self._database)
 
-    def source_names(self) -> list[str]:
-        origins = self._database.execute("SELECT origin FROM files")
-        return sorted({row[0].partition("/")[0] for row in origins})
-
     def products(self) -> dict[str, str]:
-        """By file name, the product learnt for it, or an empty string."""
+        """By file name, its product, or an empty string."""
         return dict(
             self._database.execute(
                 "SELECT name, product FROM files WHERE set_aside IS NULL"
@@ -141,38 +127,60 @@ class Snapshot:
         """How many parts hold the term."""
         if term not in self._frequencies:
             row = self._database.execute(
-                "SELECT doc FROM vocabulary WHERE term = ?", (term,)
+                "SELECT parts FROM frequencies WHERE term = ?", (term,)
             ).fetchone()
             self._frequencies[term] = row[0] if row else 0
         return self._frequencies[term]
 
-    def files_with(self, term: str) -> set[str]:
-        files = files_with(self._database, term)
-        return files if self.scope is None else files & self.scope.files
+    def files_with(self, term: str) -> Iterator[tuple[str, str]]:
+        """Each with its product."""
+        found = files_with(self._database, term)
+        return (file for file in found if self.scope is None or file[0] in self.scope.files)
+
+    def file_has(self, file: str, term: str) -> bool:
+        first, last = self._database.execute(
+            """SELECT min(parts.id), max(parts.id) FROM files f JOIN passages p ON p.file_id = f.id
+            JOIN parts ON passage_id = p.id WHERE f.name = ?""",
+            (file,),
+        ).fetchone()
+        query = "SELECT 1 FROM keywords WHERE keywords MATCH ? AND rowid BETWEEN ? AND ?"
+        return self._database.execute(query, (_any_of([term]), first, last)).fetchone() is not None
 
     def by_keywords(
         self, terms: Iterable[str], count: int, folders: Sequence[str] = ()
     ) -> list[int]:
         """Ids of the passages that BM25 ranks best; with `folders`, only among those."""
-        query = _any_of(terms)
-        if not query:
+        clauses = [self._affordable(terms)]
+        if not clauses[0]:
             return []
-        if folders:
-            query = f"({query}) AND ({_any_of(map(folder_term, folders))})"
-        # The plus keeps SQLite from running the match anew for each part in scope.
-        in_scope = """AND +rowid IN (SELECT parts.id FROM passages p JOIN parts ON passage_id = p.id
-            WHERE file_id IN (SELECT value FROM json_each(:files)))"""
+        clauses += [
+            _any_of(map(folder_term, folders)),
+            _any_of(self.scope.terms if self.scope else ()),
+        ]
         rows = self._database.execute(
-            f"""SELECT passage_id FROM parts JOIN (SELECT rowid, bm25(keywords, 2, 1, 1, 0) AS score
-            FROM keywords WHERE keywords MATCH :query {in_scope if self.scope else ""}
-            ORDER BY score LIMIT :count) found ON parts.id = found.rowid ORDER BY score""",
-            {"query": query, "count": count, "files": self.scope and self.scope.file_ids},
+            """SELECT passage_id FROM parts JOIN (SELECT * FROM (
+                SELECT rowid, bm25(keywords, 2, 1, 1, 0) AS score FROM keywords WHERE keywords MATCH ? LIMIT ?
+            ) ORDER BY score LIMIT ?) found ON parts.id = found.rowid ORDER BY score""",
+            (" AND ".join(f"({clause})" for clause in clauses if clause), _MOST_SCORED, count),
         )
         return list(dict.fromkeys(row[0] for row in rows))
 
+    def _affordable(self, terms: Iterable[str]) -> str:
+        """A query of the rarest terms: the common ones of a large corpus cost most and tell least.
+
+        They still count when the candidates are scored.
+        """
+        known = sorted(
+            (frequency, term) for term in set(terms) if (frequency := self.frequency(term))
+        )
+        costs = accumulate(frequency for frequency, _ in known)
+        rare = [term for (_, term), cost in zip(known, costs, strict=True) if cost <= _MOST_SCORED]
+        return _any_of(rare) or " AND ".join(_any_of([term]) for _, term in known[:2])
+
     def by_vector(self, vector: Vectors, count: int) -> list[int]:
-        among = self.scope.passage_ids if self.scope else None
-        return self._store.vectors(self._database, self.generation).nearest(vector, count, among)
+        return self._kept.vectors(self._database).nearest(
+            vector, count, self.scope and self.scope.selector
+        )
 
     def load(self, ids: Sequence[int]) -> list[Stored]:
         chosen = (json.dumps(list(ids)),)
@@ -187,7 +195,7 @@ class Snapshot:
             parts[passage_id].append(Part(text, Counter(body.split())))
             heads[passage_id] = title, context
         rows = self._database.execute(
-            """SELECT p.id, record, product, title.vector, gist.vector FROM passages p
+            """SELECT p.id, record, link, date, product, title.vector, gist.vector FROM passages p
             JOIN files f ON f.id = p.file_id JOIN vectors title ON title.key = p.title_vector
             JOIN vectors gist ON gist.key = p.gist_vector
             WHERE p.id IN (SELECT value FROM json_each(?)) ORDER BY f.name, p.id""",
@@ -195,7 +203,7 @@ class Snapshot:
         )
         found = [
             Stored(
-                passage=from_record(record),
+                passage=from_record(record, link, date),
                 product=product,
                 title_terms=Counter(heads[passage_id][0].split()),
                 context_terms=frozenset(heads[passage_id][1].split()),
@@ -203,7 +211,7 @@ class Snapshot:
                 title_vector=np.frombuffer(title_vector, dtype=np.float32),
                 gist_vector=np.frombuffer(gist_vector, dtype=np.float32),
             )
-            for passage_id, record, product, title_vector, gist_vector in rows
+            for passage_id, record, link, date, product, title_vector, gist_vector in rows
         ]
         return [stored for stored in found if self._visible(stored.passage)]
 
@@ -241,8 +249,8 @@ class Snapshot:
         return self._passages("ORDER BY f.name, p.id")
 
     def _passages(self, condition: str, *values: str | int) -> list[Passage]:
-        query = f"SELECT record FROM passages p JOIN files f ON f.id = p.file_id {condition}"
-        found = (from_record(row[0]) for row in self._database.execute(query, values))
+        query = f"SELECT record, link, date FROM passages p JOIN files f ON f.id = p.file_id {condition}"
+        found = (from_record(*row) for row in self._database.execute(query, values))
         return list(filter(self._visible, found))
 
 

@@ -1,8 +1,11 @@
-"""The FAISS file. It is derived from the database, and rebuilt when it is stale or damaged."""
+"""The FAISS file. It is derived from the database, and mended or rebuilt when it lags behind."""
 
+import json
+import logging
 import sqlite3
 import uuid
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,65 +14,124 @@ import faiss
 import numpy as np
 
 from assistant.models.encoders import Vectors
+from assistant.store.schema import read_meta
 
-_ALL_VECTORS = """
-SELECT p.id, v.vector FROM passages p JOIN vectors v ON v.key = p.title_vector
-UNION ALL SELECT p.id, v.vector FROM passages p JOIN vectors v ON v.key = p.gist_vector
-"""
+log = logging.getLogger(__name__)
+
+_ADDED_AT_ONCE = 4096
+_WITH_VECTORS = (
+    "SELECT id FROM passages INDEXED BY passages_with_vectors WHERE title_vector NOT NULL"
+)
+_VECTORS_OF = """SELECT p.id, title.vector, gist.vector FROM passages p
+JOIN vectors title ON title.key = p.title_vector JOIN vectors gist ON gist.key = p.gist_vector
+WHERE p.id IN (SELECT value FROM json_each(?))"""
 
 
 class VectorIndex:
-    """Exact inner-product search. A passage's id labels both of its vectors."""
+    """Every vector is compared, in 8 bits a number. A passage's id labels both of its vectors.
 
-    def __init__(self, index: Any) -> None:
+    A graph or clusters would be faster still, but would miss neighbours, and take minutes to build.
+    """
+
+    def __init__(self, index: Any = None) -> None:
         self._index = index
 
     @classmethod
-    def open(cls, folder: Path, database: sqlite3.Connection, generation: str) -> "VectorIndex":
-        # FAISS gets bytes, never a path: on Windows it cannot open a Chinese one.
-        for path in folder.glob(f"vectors-{generation}-*.faiss"):
-            with suppress(OSError):
-                data = path.read_bytes()
-                if path.name == _file_name(generation, data):
-                    return cls(faiss.deserialize_index(np.frombuffer(data, dtype=np.uint8)))
-        built = cls.build(database)
+    def open(cls, folder: Path, database: sqlite3.Connection) -> "VectorIndex":
+        """For the state of the database that its transaction sees."""
+        meta = read_meta(database)
+        for generation in (meta["generation"], *meta["ancestors"]):
+            if (data := _whole_file(folder, generation)) is not None:
+                opened = cls(faiss.deserialize_index(data))
+                if generation != meta["generation"]:
+                    opened._catch_up(database)
+                return opened
+        built = cls()
+        built._catch_up(database)
         with suppress(OSError):  # A read-only index still answers.
-            built.save(folder, generation)
+            built._save(folder, meta["generation"])
         return built
 
     @classmethod
-    def build(cls, database: sqlite3.Connection) -> "VectorIndex":
-        index = None
-        cursor = database.execute(_ALL_VECTORS)
-        while rows := cursor.fetchmany(4096):
-            vectors = np.vstack([np.frombuffer(vector, dtype=np.float32) for _, vector in rows])
-            if index is None:
-                index = faiss.index_factory(
-                    vectors.shape[1], "IDMap,Flat", faiss.METRIC_INNER_PRODUCT
-                )
-            index.add_with_ids(vectors, np.array([row[0] for row in rows], dtype=np.int64))
-        return cls(index)
+    def bring_up_to_date(cls, folder: Path, database: sqlite3.Connection) -> None:
+        """Only the writer calls this, as it deletes the other generations' files."""
+        generation = read_meta(database)["generation"]
+        try:
+            if _whole_file(folder, generation) is None:
+                opened = cls.open(folder, database)
+                if _whole_file(folder, generation) is None:
+                    opened._save(folder, generation)
+        except OSError as error:
+            log.warning(
+                "The vector file was not saved: %s. Starts are slower until it is.", error.strerror
+            )
+            return
+        for path in folder.glob("vectors-*"):
+            if not path.name.startswith(f"vectors-{generation}-"):
+                path.unlink(missing_ok=True)
 
-    def save(self, folder: Path, generation: str) -> None:
-        kept = None
-        if self._index is not None:
-            data = faiss.serialize_index(self._index).tobytes()
-            draft = folder / f"vectors-{uuid.uuid4().hex}.draft"
-            draft.write_bytes(data)
-            kept = draft.replace(folder / _file_name(generation, data))
-        for old in folder.glob("vectors-*"):
-            if old != kept:
-                old.unlink(missing_ok=True)
+    def _catch_up(self, database: sqlite3.Connection) -> None:
+        """An id is never used for another passage, so the ids alone tell what has changed."""
+        wanted = np.fromiter((row[0] for row in database.execute(_WITH_VECTORS)), dtype=np.int64)
+        held = faiss.vector_to_array(self._index.id_map) if self._index else wanted[:0]
+        if (gone := np.setdiff1d(held, wanted)).size:
+            self._index.remove_ids(gone)
+        new = np.setdiff1d(wanted, held).tolist()
+        for start in range(0, len(new), _ADDED_AT_ONCE):
+            rows = database.execute(
+                _VECTORS_OF, (json.dumps(new[start : start + _ADDED_AT_ONCE]),)
+            ).fetchall()
+            joined = b"".join(title + gist for _, title, gist in rows)
+            vectors = np.frombuffer(joined, dtype=np.float32).reshape(2 * len(rows), -1)
+            self._index = self._index or _empty_index(vectors.shape[1])
+            self._index.add_with_ids(vectors, np.repeat([row[0] for row in rows], 2))
 
-    def nearest(self, vector: Vectors, count: int, among: list[int] | None = None) -> list[int]:
+    def _save(self, folder: Path, generation: str) -> None:
+        if self._index is None:
+            return
+        # FAISS gets bytes, never a path: on Windows it cannot open a Chinese one.
+        data = faiss.serialize_index(self._index)
+        draft = folder / f"vectors-{uuid.uuid4().hex}.draft"
+        try:
+            draft.write_bytes(data.data)
+            draft.replace(folder / _file_name(generation, data))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def nearest(self, vector: Vectors, count: int, selector: Any = None) -> list[int]:
         if self._index is None:
             return []
-        chosen = None if among is None else faiss.IDSelectorBatch(np.array(among, dtype=np.int64))
         _, ids = self._index.search(
-            vector.reshape(1, -1), count, params=faiss.SearchParameters(sel=chosen)
+            vector.reshape(1, -1), count, params=faiss.SearchParameters(sel=selector)
         )
         return list(dict.fromkeys(int(found) for found in ids[0] if found >= 0))
 
 
-def _file_name(generation: str, data: bytes) -> str:
+def selector_of(ids: Sequence[int]) -> Any:
+    return faiss.IDSelectorBatch(np.array(ids, dtype=np.int64))
+
+
+def has_whole_file(folder: Path, generation: str) -> bool:
+    return _whole_file(folder, generation) is not None
+
+
+def _empty_index(dimensions: int) -> Any:
+    codes = faiss.IndexScalarQuantizer(
+        dimensions, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT
+    )
+    # A fixed range, which all but the rarest number of a unit vector lies in, needs no retraining.
+    codes.train(np.array([[-0.6] * dimensions, [0.6] * dimensions], dtype=np.float32))
+    return faiss.IndexIDMap(codes)
+
+
+def _whole_file(folder: Path, generation: str) -> Any:
+    for path in folder.glob(f"vectors-{generation}-*.faiss"):
+        with suppress(OSError):
+            data = np.frombuffer(path.read_bytes(), dtype=np.uint8)
+            if path.name == _file_name(generation, data):
+                return data
+    return None
+
+
+def _file_name(generation: str, data: Any) -> str:
     return f"vectors-{generation}-{zlib.crc32(data):08x}.faiss"

@@ -9,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 
 from assistant.errors import InputError
 from assistant.reading.entries import Unreadable
-from assistant.reading.pages import read_passages
+from assistant.reading.files import read_passages
+from assistant.reading.origin import Origin
 from assistant.settings import Settings
 from assistant.text.language import printable
 from assistant.text.markup import one_line
@@ -32,7 +33,7 @@ def save_answer(
         raise InputError("Write both the question and its answer.")
     page = _thread(question, answer, wordings)
     try:
-        trusted = [p.text for p in read_passages("", page.encode()) if p.trust.is_evidence]
+        trusted = [p.text for p in read_passages(Origin(""), page.encode()) if p.trust.is_evidence]
     except Unreadable:
         trusted = []
     if "".join("".join(trusted).split()) != "".join(answer.split()):
@@ -98,7 +99,7 @@ def save_upload(settings: Settings, name: str, data: bytes) -> Path:
     """Replaces an upload of the same name. Refuses a file that would only be set aside."""
     name = re.sub(r"[^\w. ()-]", "_", PureWindowsPath(name).name).strip(". ")[-80:] or "upload"
     try:
-        read_passages(name, data)
+        read_passages(Origin(name), data)
     except Unreadable as reason:
         raise InputError(f"{name} was not added: {reason}.") from None
     return _write(settings.team_corpus / "uploads" / name, data)

@@ -14,7 +14,7 @@ import requests
 
 from assistant.errors import InputError
 from assistant.frontends.bots.platform import Later, Refused
-from assistant.store.sources import MAX_FILE_BYTES
+from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.text.secrets import MASK, mask_secrets
 
 log = logging.getLogger(__name__)
@@ -99,7 +99,7 @@ def fetch(platform: str, url: str, timeout: float, headers: Mapping[str, str]) -
             raise Refused(f"{platform} answered {response.status_code} to a download.")
         for chunk in response.iter_content(1 << 14):
             data += chunk
-            if len(data) > MAX_FILE_BYTES or time.monotonic() > ends:
+            if len(data) > MAX_ATTACHMENT_BYTES or time.monotonic() > ends:
                 raise Refused("The file is too large, or arrives too slowly.")
         return bytes(data), response.headers.get("Content-Type", "")
 

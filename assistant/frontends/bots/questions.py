@@ -38,7 +38,7 @@ class Questions:
                         "`%s.limit` names %s, of which the index has nothing. Its sources are: %s.",
                         self._platform.name,
                         name,
-                        ", ".join(snapshot.source_names()),
+                        ", ".join(snapshot.contents().source_names),
                     )
 
     def own_folder(self, message: Incoming) -> str:

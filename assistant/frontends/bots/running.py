@@ -14,7 +14,7 @@ from assistant.frontends.desk import Desk
 from assistant.settings import Settings
 
 
-def checked_platform(name: str, settings: Settings) -> Platform:
+def checked_platform(name: str, settings: Settings, call: bool = True) -> Platform:
     platform: Platform
     if name == "slack":
         from assistant.frontends.bots.slack.adapter import Slack
@@ -25,7 +25,8 @@ def checked_platform(name: str, settings: Settings) -> Platform:
 
         platform = DingTalk(settings.dingtalk)
     try:
-        platform.check()
+        if call:
+            platform.check()
     except Later as error:
         raise InputError(f"{error} Check the network and HTTPS_PROXY, and try again.") from None
     return platform

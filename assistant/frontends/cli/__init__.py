@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from assistant.errors import AssistantError
-from assistant.frontends.cli import asking, evaluating, indexing, running, serving
+from assistant.frontends.cli import asking, doctor, evaluating, indexing, running, serving, sources
 
 app = typer.Typer(
     help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',
@@ -17,8 +17,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    sources.init,
+    sources.add,
+    sources.sync,
+    sources.remove,
     indexing.index,
     indexing.status,
+    doctor.doctor,
     indexing.download,
     asking.chat,
     asking.search,

@@ -47,11 +47,11 @@ def _question(argument: str) -> str:
 
 def _attached(path: Path, assistant: "Assistant") -> str:
     from assistant.models.ocr import is_image
-    from assistant.store.sources import MAX_FILE_BYTES
+    from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(MAX_ATTACHMENT_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check its name.") from None
     text = assistant.read_attachment(path.name, data)

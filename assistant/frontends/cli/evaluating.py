@@ -124,7 +124,7 @@ def audit(index: IndexOption = None, as_json: JsonOption = False) -> None:
         if reply.title != title:
             print(f"\n{reply.title}" if title else reply.title)
             title = reply.title
-        print(f"  {reply.file}:{reply.lines[0]} ({reply.trust.value})")
+        print(f"  {reply.place} ({reply.trust.value})")
         print(*(f"    {reason}" for reason in suspect.reasons), sep="\n")
     untrusted = sum(not passage.trust.is_evidence for passage in passages)
     print(f"\n{len(suspects)} of {untrusted} untrusted replies are suspect. None is ever served.")

@@ -10,7 +10,8 @@ from assistant.frontends.cli.console import print_json, progress_bars
 from assistant.frontends.cli.options import IndexOption, JsonOption, ModelOption, make_assistant
 
 if TYPE_CHECKING:
-    from assistant.store.snapshot import Contents
+    from assistant.store.contents import Contents
+    from assistant.store.indexer import IndexReport
 
 
 def index(
@@ -18,7 +19,7 @@ def index(
         list[Path] | None,
         typer.Argument(
             metavar="[PATH]...",
-            help="Files and folders; without any, those of last time or corpus/.",
+            help="Files and folders; without any, those of last time or the workspace's.",
         ),
     ] = None,
     index: IndexOption = None,
@@ -31,6 +32,10 @@ def index(
     assistant = make_assistant(index=index, model="none")
     with progress_bars() as progress:
         report = assistant.index(paths or (), rebuild=rebuild, progress=progress)
+    print_report(report, as_json)
+
+
+def print_report(report: "IndexReport", as_json: bool) -> None:
     if as_json:
         print_json(asdict(report))
         return
@@ -66,7 +71,9 @@ def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
     if contents is None:
         print("There is no index yet. Build it with `assistant index`.")
         return
-    print(f"{'Sources':<10} {', '.join(contents.sources)}\n{'Updated':<10} {contents.updated}")
+    for name, place in zip(contents.source_names, contents.sources, strict=True):
+        print(f"{'Source':<10} {name}: {place}")
+    print(f"{'Updated':<10} {contents.updated}")
     _print_contents(contents)
 
 

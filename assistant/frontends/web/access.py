@@ -14,13 +14,13 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from assistant.errors import InputError
+from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.settings import Settings
-from assistant.store.sources import MAX_FILE_BYTES
 
 COOKIE = "assistant_maintainer"
 # A question of 1 MB may take six as JSON.
 _MAX_API_BYTES = 8_000_000
-_MAX_BODY_BYTES = MAX_FILE_BYTES + 1_000_000
+_MAX_BODY_BYTES = MAX_ATTACHMENT_BYTES + 1_000_000
 # Gradio would fetch or redirect to any address through these.
 _LEADS_OUT = re.compile(r"/(?:proxy=|file[=/]\s*(?:\w+:)?[/\\]{2})", re.I)
 _POLICY = (

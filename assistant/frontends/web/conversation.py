@@ -34,9 +34,7 @@ class Exchange(BaseModel):
     def take(self, answer: Answer) -> None:
         self.status, self.mode, self.text = answer.status, answer.mode, answer.text
         self.citations, self.withheld = [*answer.citations], [*answer.withheld]
-        self.left_out = [
-            (f"{reply.file}:{reply.lines[0]}", reply.text) for reply in answer.left_out[:10]
-        ]
+        self.left_out = [(reply.place, reply.text) for reply in answer.left_out[:10]]
         self.answer_id = answer.answer_id
 
 

@@ -15,9 +15,9 @@ from assistant.frontends.desk import Desk
 from assistant.frontends.web.bridge import events_of
 from assistant.frontends.web.conversation import Conversation, Exchange, shortened
 from assistant.frontends.web.rendering import FOLDER, interface_language, render, words
+from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.records import Answer, Checked, Preview
 from assistant.retrieval.question import clean_question
-from assistant.store.sources import MAX_FILE_BYTES
 from assistant.text.language import language_of
 
 TEAM_TABS = ("corpus", "gaps", "review", "evaluation")
@@ -194,5 +194,5 @@ def mount_page(app: FastAPI, desk: Desk, uploads: Path) -> None:
         pwa=False,
         mcp_server=False,
         show_error=False,
-        max_file_size=MAX_FILE_BYTES,
+        max_file_size=MAX_ATTACHMENT_BYTES,
     )

@@ -82,6 +82,9 @@ _PLACES = (
     ),
 )
 _TAKES_BACK = re.compile(r"(?:it|then|that|still)\b|还是|仍然|后来|结果|又")
+_TRIED = re.compile(
+    r"还是|仍然|依然|不行|没用|不管用|没效|试[了过]|\b(?:still|tried|did(?:n't| not) (?:work|help)|no luck)\b"
+)
 _TURN = re.compile(r"\b(?:but|while|whereas|however)\b|但是?|不过|倒是|反而")
 
 
@@ -136,6 +139,15 @@ def verdicts(follow_up: str, question: str, replies: Sequence[Post]) -> dict[int
     elif len(followed) == 1 and found and _FOLLOWED.search(text) and False not in unplaced:
         found[followed.pop()] = True
     return found
+
+
+def is_feedback(message: str, worked: bool | None = None) -> bool:
+    """Whether a chat message tells how a suggestion turned out; with `worked`, that it did so."""
+    text = normalize(message[:400]).lower()
+    said = [clause for unit in sentences(text) if not asks(unit) for clause in clauses(unit)]
+    failed = any(_outcome(clause) is False and _TRIED.search(clause) for clause in said)
+    succeeded = not failed and any(_outcome(c) and not _NOT_A_RESULT.search(c) for c in said)
+    return {None: failed or succeeded, True: succeeded, False: failed}[worked]
 
 
 def reports_own_fix(follow_up: str) -> bool:

@@ -20,6 +20,7 @@ _TITLE_LABEL = re.compile(r"^(?:标题|主题|Title|Subject|Topic)[:：]\s*")
 class Post:
     header: Header
     excerpt: Excerpt
+    url: str | None = None
 
 
 @dataclass

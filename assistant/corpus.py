@@ -1,0 +1,107 @@
+"""Decides which sources an update covers, and keeps the index in step with their list."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant.errors import InputError
+from assistant.models.encoders import Embedder
+from assistant.settings import Settings, Source
+from assistant.sources import catalog
+from assistant.sources.choosing import tried
+from assistant.store.changes import Progress
+from assistant.store.indexer import (
+    IndexReport,
+    Update,
+    indexed_sources,
+    remembered_sources,
+    update_index,
+)
+from assistant.team.ledger import Ledger
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    settings: Settings
+    embedder: Embedder
+    ledger: Ledger
+
+    def index(
+        self, paths: Sequence[Path | str], rebuild: bool, progress: Progress | None
+    ) -> IndexReport:
+        if not paths:
+            return self._update(self._current(), progress, rebuild=rebuild)
+        listed = {source.path: source for source in self.settings.workspace_sources()}
+        resolved = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
+        for path in resolved:
+            # One that was indexed before may only be unmounted; any other is a slip of the hand.
+            if not path.exists() and str(path) not in indexed_sources(self.settings.index_dir):
+                raise InputError(
+                    f"{path} does not exist, so the index was left as it is. Check its name."
+                )
+        named = [listed.get(path) or Source(path=path) for path in resolved]
+        return self._update(named, progress, rebuild=rebuild, with_team=False)
+
+    def sync(self, progress: Progress | None) -> IndexReport:
+        sources = {
+            source.path: source
+            for source in (*self._current(), *(self.settings.listed_sources() or ()))
+        }
+        return self._update(list(sources.values()), progress, fetch=True)
+
+    def add(self, sources: Sequence[Source], progress: Progress | None) -> IndexReport:
+        """Of several, one that fails is told of and left out."""
+        present = {s.path: s for s in (*self._current(), *(self.settings.listed_sources() or ()))}
+        added = []
+        for source in sources:
+            if source.git:
+                log.info("Fetching %s.", source.git)
+            try:
+                added.append(tried(source, self.settings, [*present.values()]))
+                present[added[-1].path] = added[-1]
+            except InputError as error:
+                if not added and source is sources[-1]:
+                    raise
+                log.warning("Warning: %s was not added. %s", source.name, error)
+        catalog.record(self.settings, added, self._current())
+        return self._update(self.settings.workspace_sources(), progress)
+
+    def remove(self, name: str, progress: Progress | None) -> IndexReport:
+        catalog.drop(self.settings, name, self._current())
+        return self._update(self.settings.workspace_sources(), progress)
+
+    def _current(self) -> Sequence[Source]:
+        """The paths that this index was last given, with today's settings; else the workspace's."""
+        listed = self.settings.workspace_sources()
+        by_path = {source.path: source for source in listed}
+        remembered = remembered_sources(self.settings.index_dir)
+        return [by_path.get(source.path, source) for source in remembered] or listed
+
+    def _update(
+        self,
+        sources: Sequence[Source],
+        progress: Progress | None,
+        *,
+        rebuild: bool = False,
+        fetch: bool = False,
+        with_team: bool = True,
+    ) -> IndexReport:
+        settings, team = self.settings, self.settings.team_corpus.resolve()
+        is_own_choice = {s.path for s in sources} != {s.path for s in settings.workspace_sources()}
+        if (
+            with_team
+            and team.is_dir()
+            and not any(team.is_relative_to(s.path) and not s.paths for s in sources)
+        ):
+            sources = [*sources, Source(path=team)]
+        # A report's questions and answers must not come back as evidence.
+        skipped = [settings.workspace / "reports"]
+        update = Update(
+            sources, is_own_choice, rebuild, fetch, self.ledger.decisions(), team, skipped
+        )
+        return update_index(
+            settings.index_dir, update, self.embedder, progress or (lambda *_: None)
+        )

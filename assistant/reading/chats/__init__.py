@@ -1,0 +1,1 @@
+"""Group chats, in which several questions and their replies run together."""

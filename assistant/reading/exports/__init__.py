@@ -1,0 +1,1 @@
+"""What trackers, forums, chats and notebooks save as JSON."""

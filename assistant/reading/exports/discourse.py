@@ -1,0 +1,57 @@
+"""A Discourse topic, as /t/ID.json gives it."""
+
+from assistant.reading.entries import Thread, Unreadable
+from assistant.reading.exports.fields import address, clean, day, excerpt_of, objects
+from assistant.reading.exports.located import Located
+from assistant.reading.html import as_markdown
+from assistant.reading.origin import Origin
+from assistant.reading.threads.marks import Header
+from assistant.reading.threads.posts import Post
+from assistant.reading.threads.trust import thread_of
+
+_REGULAR = 1  # The other types are notices, and whispers that only staff may see.
+_WHOLE_TOPIC = "export /t/ID.json?print=true"
+
+
+def is_topic(item: Located) -> bool:
+    return isinstance(item.get("post_stream"), dict)
+
+
+def read_topic(topic: Located, origin: Origin) -> Thread:
+    stream = topic["post_stream"]
+    posts = objects(stream.get("posts"))
+    if not posts or posts[0].get("post_number", 1) != 1:
+        raise Unreadable(f"a later page of a topic, without its question; {_WHOLE_TOPIC}")
+    if len(stream.get("stream") or ()) > len(posts):
+        origin.warn(
+            f"it has {len(posts)} of the topic's {len(stream['stream'])} posts; {_WHOLE_TOPIC}"
+        )
+    solutions = objects(topic.get("accepted_answers") or topic.get("accepted_answer"))
+    accepted = {solution.get("post_number") for solution in solutions} - {None}
+    site = f"{origin.site.rstrip('/')}/t/{topic.get('slug') or 'topic'}/{topic.get('id')}"
+    shown = [
+        _post(post, post.get("post_number") in accepted, site)
+        for post in posts
+        if post is posts[0] or _is_public(post)
+    ]
+    return thread_of(clean(topic.get("title")), shown, origin)
+
+
+def _is_public(post: Located) -> bool:
+    is_gone = post.get("hidden") or post.get("user_deleted") or post.get("deleted_at")
+    return post.get("post_type", _REGULAR) == _REGULAR and not is_gone
+
+
+def _post(post: Located, is_solution: bool, topic_url: str) -> Post:
+    header = Header(
+        author=str(post.get("username") or ""),
+        floor=post.get("post_number"),
+        date=day(post.get("created_at")),
+        # Not `topic_accepted_answer`: every post of a solved topic has that.
+        accepted=is_solution or post.get("accepted_answer") is True,
+        maintainer=any(post.get(role) is True for role in ("staff", "moderator", "admin")),
+    )
+    text = as_markdown(str(post["cooked"])) if post.get("cooked") else post.get("raw")
+    return Post(
+        header, excerpt_of(post, text), address(f"{topic_url}/{post.get('post_number', 1)}")
+    )

@@ -1,0 +1,66 @@
+"""Tells a file's format from its content, and hands it to that format's reader."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from assistant.reading import archives
+from assistant.reading.boilerplate import clean_page
+from assistant.reading.decoding import decode
+from assistant.reading.entries import Unreadable
+from assistant.reading.exports.json_files import read_json
+from assistant.reading.html import is_html, read_html
+from assistant.reading.limits import MAX_PAGE_CHARS, check_size
+from assistant.reading.origin import Origin
+from assistant.reading.pages import read_entries
+from assistant.reading.passages import passages_of
+from assistant.reading.tables.threads import read_delimited
+from assistant.records import Passage
+from assistant.text.secrets import mask_secrets
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an encrypted or old Office file; save it as .docx or .xlsx without a password",
+    b"{\\rtf": "rich text; save it as .docx",
+    b"\x1f\x8b": "a gzip archive; unpack it",
+    b"7z\xbc\xaf": "a 7z archive; unpack it",
+    b"Rar!\x1a": "a RAR archive; unpack it",
+    b"version https://git-lfs": "a Git LFS pointer; add a checkout that has the file itself",
+}
+
+
+def read_passages(
+    origin: Origin, data: bytes, budget: archives.Budget | None = None
+) -> list[Passage]:
+    """The passages of one file, secrets masked. Raises `Unreadable` if it gives none."""
+    with explaining_damage():
+        return _read(origin, data, budget or archives.Budget())
+
+
+@contextmanager
+def explaining_damage() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:  # The formats' libraries raise all kinds at a broken file.
+        raise Unreadable(f"damaged ({type(error).__name__}); save or export it again") from None
+
+
+def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Passage]:
+    check_size(len(data))
+    if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"%%EOF" in data[-1024:]):
+        from assistant.reading.pdf import read_pdf
+
+        return read_pdf(data, origin)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return archives.read_zip(data, origin, budget, read_passages)
+    if reason := next((why for mark, why in _OTHER_FORMATS.items() if data.startswith(mark)), None):
+        raise Unreadable(reason)
+    text = decode(data)
+    if is_html(text):
+        return read_html(text, origin)
+    return read_json(text, origin) or read_delimited(text, origin) or _read_page(text, origin)
+
+
+def _read_page(text: str, origin: Origin) -> list[Passage]:
+    check_size(len(text), MAX_PAGE_CHARS)
+    return passages_of(origin.file, read_entries(clean_page(mask_secrets(text)), origin))

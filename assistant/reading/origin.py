@@ -1,0 +1,35 @@
+"""What a reader is told beside a file's bytes."""
+
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from assistant.text.secrets import mask_secrets
+from assistant.text.tokens import name_key
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Origin:
+    file: str
+    maintainers: tuple[str, ...] = ()
+    site: str = ""
+    """The forum's or chat's address, which its exports leave out."""
+
+    @property
+    def suffix(self) -> str:
+        """Never decides how a file is read, only what is said when it cannot be."""
+        return PurePosixPath(self.file).suffix.lower()
+
+    def is_maintainer(self, author: str) -> bool:
+        """Either name of "Name (Nickname)" counts."""
+        if not self.maintainers:
+            return False
+        names = {name_key(name) for name in [author, *re.split(r"[(（)）]", author)]} - {""}
+        return not names.isdisjoint(map(name_key, self.maintainers))
+
+    def warn(self, message: str) -> None:
+        """Tells of a part that was left out while the rest is read."""
+        log.warning("%s: %s.", self.file, mask_secrets(message))

@@ -1,0 +1,1 @@
+"""Questions and answers in rows: CSV, TSV, XLSX, and lists of JSON objects."""

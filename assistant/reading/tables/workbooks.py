@@ -1,0 +1,63 @@
+"""Excel workbooks. `lines` count a sheet's rows."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import openpyxl
+
+from assistant.reading.entries import Unreadable
+from assistant.reading.exports.fields import clean
+from assistant.reading.origin import Origin
+from assistant.reading.passages import joined, passages_of
+from assistant.reading.tables.columns import NAME_THE_COLUMNS, Row, find_table
+from assistant.reading.tables.threads import threads_of_table
+from assistant.records import Passage
+
+_COLUMNS = 100
+
+
+def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
+    read, skipped = [], {}
+    # openpyxl warns of every feature that it would not write back.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
+    ):
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            name = clean(sheet.title) if len(sheets) > 1 else None
+            try:
+                table = find_table(_rows(sheet))
+                if table:
+                    threads = threads_of_table(table, origin)
+                    read.append([replace(p, sheet=name) for p in passages_of(origin.file, threads)])
+                elif any(any(cells) for _, _, cells in _rows(sheet)):
+                    raise Unreadable(f"a table with no header that is known; {NAME_THE_COLUMNS}")
+            except Unreadable as reason:
+                skipped[name] = str(reason)
+    if not read:
+        raise Unreadable(next(iter(skipped.values()), "empty"))
+    for name, why in skipped.items():
+        origin.warn(f"the sheet {name} is skipped: {why}")
+    return joined(read)
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some writers declare a single cell, and others a million rows.
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        if cells:
+            texts = [_text(cell) for cell in cells[:_COLUMNS]]
+            yield number, number, texts + [""] * (_COLUMNS - len(texts))
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None or (cell.font and cell.font.strike):
+        return ""
+    if isinstance(value, float):
+        return f"{value * 100:.12g}%" if "%" in cell.number_format else f"{value:.15g}"
+    return str(value).replace("_x000D_", "").removesuffix(" 00:00:00")

@@ -1,0 +1,63 @@
+"""One thing to read: a file, or the daily files of a Slack channel."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from assistant.reading.entries import Unreadable
+from assistant.reading.exports.slack import read_export
+from assistant.reading.files import explaining_damage, read_passages
+from assistant.reading.limits import check_size
+from assistant.reading.origin import Origin
+from assistant.records import Passage
+from assistant.settings import Source
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str
+    """As citations have it."""
+    path: Path
+    source: Source
+    origin: str
+    """The source's name and the path within it, whatever else is indexed."""
+    link: str | None = None
+    """Its address at the indexed commit, with `{first}` and `{last}` for lines."""
+    date: str | None = None
+    members: Mapping[str, Path] = field(default_factory=dict)
+
+    def digest(self) -> str:
+        """Of the content. Like `passages`, it raises `OSError` for a file that is out of reach."""
+        digest = hashlib.sha256()
+        for data in self._contents():
+            digest.update(data)
+        return digest.hexdigest()
+
+    def passages(self) -> list[Passage]:
+        origin = Origin(self.name, self.source.maintainers, self.source.url)
+        if not self.members:
+            return read_passages(origin, self._read(self.path))
+        with explaining_damage():
+            return read_export({n: partial(self._read, p) for n, p in self.members.items()}, origin)
+
+    def _contents(self) -> Iterator[bytes]:
+        yield "\n".join(self.members).encode()
+        yield from map(self._read, self.members.values() or [self.path])
+
+    def _read(self, path: Path) -> bytes:
+        if path.is_symlink():
+            try:
+                inside = path.resolve(strict=True).relative_to(self.source.path)
+            except (ValueError, OSError, RuntimeError):
+                raise Unreadable(
+                    "a link that leads out of the source; add its target as a source"
+                ) from None
+            if any(part.startswith(".") for part in inside.parts):
+                raise Unreadable("a link to a hidden file")
+        size = path.stat().st_size
+        if not path.is_file():
+            raise Unreadable("not a regular file")
+        check_size(size)
+        return path.read_bytes()

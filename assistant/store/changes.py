@@ -1,0 +1,116 @@
+"""Compares the sources with the index, and reads the files that differ."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from assistant.reading import READER_VERSION
+from assistant.reading.entries import Unreadable
+from assistant.records import Passage, Trust
+from assistant.sources.files import SourceFile
+from assistant.sources.listing import Listing
+from assistant.store import searchable
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the work done and the work in all."""
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    file: SourceFile
+    digest: str
+    passages: list[Passage] = field(default_factory=list)
+    set_aside: str | None = None
+    vectors: list[tuple[searchable.VectorText, ...]] = field(default_factory=list)
+    """For each passage; empty for one that no search should find."""
+
+
+@dataclass
+class Changes:
+    read: list[ReadFile]
+    removed: set[str]
+    unreachable: dict[str, str]
+
+
+def is_under(origin: str, names: Iterable[str]) -> bool:
+    return f"{origin}/".startswith(tuple(f"{name.strip('/')}/" for name in names))
+
+
+def find_changes(
+    database: sqlite3.Connection,
+    listing: Listing,
+    decisions: searchable.Decisions,
+    progress: Progress,
+) -> Changes:
+    rows = database.execute("SELECT name, digest, origin, set_aside FROM files").fetchall()
+    known = {name: digest for name, digest, *_ in rows}
+    served = {origin for _, _, origin, set_aside in rows if set_aside is None}
+    changes = Changes([], set(), dict(listing.unreachable))
+    listed = set()
+    for done, file in enumerate(listing.files, 1):
+        digest, decided = "", decisions.get(PurePosixPath(file.name).name, {})
+        try:
+            digest = _digest(file, decided)
+            if known.get(file.name) != digest:
+                changes.read.append(_read(file, digest, decided))
+        except (Unreadable, OSError) as error:
+            is_passing = isinstance(error, OSError)
+            reason = (
+                f"cannot be read ({error.strerror})" if isinstance(error, OSError) else str(error)
+            )
+            if is_passing and file.origin in served:
+                changes.unreachable[file.origin] = f"it {reason}"
+                continue
+            digest = reason if is_passing or not digest else digest
+            if known.get(file.name) != digest:
+                changes.read.append(ReadFile(file, digest, set_aside=reason))
+        finally:
+            progress("Reading", done, len(listing.files))
+        listed.add(file.name)
+    changes.removed = {
+        name
+        for name, _, origin, _ in rows
+        if name not in listed and not is_under(origin, changes.unreachable)
+    }
+    return changes
+
+
+def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
+    """Differs whenever the file would be stored differently."""
+    source = file.source
+    options = (
+        READER_VERSION,
+        file.origin,
+        source.product,
+        source.trust,
+        source.maintainers,
+        source.url,
+    )
+    given = sorted((key, trust.value) for key, trust in decided.items())
+    return hashlib.sha256(f"{options!r} {given!r} {file.digest()}".encode()).hexdigest()
+
+
+def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust]) -> ReadFile:
+    passages = file.passages()
+    if file.source.trust == "none":
+        passages = [
+            replace(p, trust=Trust.UNCONFIRMED) if p.trust.is_evidence else p for p in passages
+        ]
+    if decided:
+        passages = [
+            replace(p, trust=decided.get(searchable.decision_key(p), p.trust)) for p in passages
+        ]
+    if file.source.trust == "replies":
+        settled = {passage.entry for passage in passages if passage.trust.is_evidence}
+        passages = [
+            replace(p, trust=Trust.DOCUMENTED)
+            if p.trust is Trust.UNCONFIRMED and p.entry not in settled
+            else p
+            for p in passages
+        ]
+    wanted = zip(passages, searchable.findable(passages), strict=True)
+    return ReadFile(
+        file, digest, passages, None, [searchable.vector_texts(p) if ok else () for p, ok in wanted]
+    )

@@ -1,0 +1,37 @@
+"""What an index holds, in counts."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from assistant.records import Trust
+from assistant.store.schema import read_meta
+
+
+@dataclass(frozen=True)
+class Contents:
+    files: int
+    passages: dict[Trust, int]
+    set_aside: dict[str, str]
+    """The reason, by file name."""
+    sources: list[str]
+    """Their paths or git addresses."""
+    embedder: str
+    updated: str
+    source_names: list[str]
+
+
+def contents_of(database: sqlite3.Connection) -> Contents:
+    meta = read_meta(database)
+    counts = dict(
+        database.execute("SELECT trust, count(*) FROM passages GROUP BY trust").fetchall()
+    )
+    set_aside = "SELECT name, set_aside FROM files WHERE set_aside NOT NULL ORDER BY name"
+    return Contents(
+        files=database.execute("SELECT count(*) FROM files WHERE set_aside IS NULL").fetchone()[0],
+        passages={trust: counts.get(trust, 0) for trust in Trust},
+        set_aside=dict(database.execute(set_aside).fetchall()),
+        sources=[source["git"] or source["path"] for source in meta["sources"]],
+        embedder=meta["embedder"],
+        updated=meta["updated"],
+        source_names=[source["name"] for source in meta["sources"]],
+    )
