@@ -72,8 +72,8 @@ Original: https://blog.example.com/2
 """
 
 
-def read(text, name="page.txt"):
-    return read_passages(Origin(name), text if isinstance(text, bytes) else text.encode())
+def read(text, name="page.txt", **origin):
+    return read_passages(Origin(name, **origin), text if isinstance(text, bytes) else text.encode())
 
 
 def trusted(text):

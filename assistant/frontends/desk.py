@@ -45,8 +45,9 @@ class Desk:
             except AssistantError as error:
                 log.error("Error: %s", error)
 
-        self._is_loading = True
-        threading.Thread(target=work, daemon=True).start()
+        if not self.is_ready:
+            self._is_loading = True
+            threading.Thread(target=work, daemon=True).start()
 
     def stream(
         self,

@@ -78,6 +78,10 @@ def _parsed(text: str) -> BeautifulSoup:
     steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(text))
     if max(accumulate(steps), default=0) > 5 * MAX_NESTING:
         raise Unreadable(f"nested more than {5 * MAX_NESTING} levels deep; save it as text")
+    # At each tag or comment that never closes, Python's parser would search all the rest again.
+    for opens, closes in (("<!--", "-->"), ("<", ">")):
+        closed, mark, rest = text.rpartition(closes)
+        text = closed + mark + rest.replace(opens, "&lt;" + opens[1:])
     with warnings.catch_warnings(action="ignore"):  # A post may look like a URL or a file name.
         return BeautifulSoup(text, "html.parser")
 

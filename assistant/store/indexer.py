@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -56,15 +57,17 @@ class Update:
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
     """The paths that the index was last told to mirror, if it was told any."""
-    with suppress(StoreError), connect(folder) as database:
-        return tuple(Source(**item) for item in read_meta(database).get("paths", []))
-    return ()
+    return tuple(Source(**item) for item in _last_meta(folder).get("paths", []))
 
 
 def indexed_sources(folder: Path) -> list[str]:
+    return [source["path"] for source in _last_meta(folder).get("sources", [])]
+
+
+def _last_meta(folder: Path) -> dict[str, Any]:
     with suppress(StoreError), connect(folder) as database:
-        return [source["path"] for source in read_meta(database).get("sources", [])]
-    return []
+        return read_meta(database)
+    return {}
 
 
 def update_index(
@@ -75,10 +78,11 @@ def update_index(
         unfetched = _fetch(update, progress)
         target = rebuilding.draft_in(folder, embedder.name) if update.rebuild else folder
         with connect(target, create=True) as database:
-            meta = read_meta(database)
-            check_embedder(meta, embedder.name, folder)
+            check_embedder(read_meta(database), embedder.name, folder)
             skipped = [*update.skipped, folder.resolve()]
-            listing = list_files(update.sources, skipped, update.team, meta.get("identities"))
+            listing = list_files(
+                update.sources, skipped, update.team, _last_meta(folder).get("identities")
+            )
             if update.rebuild:
                 rebuilding.check_nothing_is_lost(folder, listing.unreachable)
             changes = find_changes(database, listing, update.decisions, progress)

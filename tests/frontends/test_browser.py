@@ -91,7 +91,7 @@ def test_ask_open_a_citation_copy_follow_up_reload_and_clear(visit):
     expect(page.get_by_role("tab", name="问答")).to_be_visible()
     reply = ask(page, BAZEL)
     reply.locator(".cite").click()
-    expect(page.locator(".passage")).to_contain_text("tensorflow-cpp-build.md · 行 13–23")
+    expect(page.locator(".passage")).to_contain_text("tensorflow-cpp-build.md:13-23")
     expect(page.locator(".passage mark", has_text="compile.sh")).to_be_visible()
     reply.locator(".copy").click()
     assert page.evaluate("navigator.clipboard.readText()").endswith("/usr/local/bin")

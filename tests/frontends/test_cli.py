@@ -36,6 +36,8 @@ def test_ask_reads_standard_input_and_prints_the_answer_as_json(quoted):
     answer = json.loads(run("ask", "-", "--json", *quoted, stdin=BAZEL).stdout)
     assert (answer["status"], answer["mode"], answer["withheld"]) == ("answered", "quoted", [])
     assert set(answer["citations"][0]) == {
+        "page",
+        "sheet",
         "n",
         "file",
         "lines",

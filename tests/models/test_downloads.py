@@ -101,6 +101,6 @@ def test_a_small_machine_gets_the_lighter_model(monkeypatch, cores, size):
     monkeypatch.setattr(
         choice.psutil, "virtual_memory", lambda: type("Memory", (), {"total": 32e9})
     )
-    monkeypatch.setattr(choice, "cached_file", lambda *names: None)
+    monkeypatch.setattr(choice, "cached_gguf", lambda *names: None)
     monkeypatch.setattr(choice, "fetch_gguf", lambda repository, filename: filename)
     assert f"-{size}-" in choice.find_gguf("auto", None)

@@ -127,8 +127,9 @@ def test_paths_are_remembered_named_apart_and_never_taken_for_deleted(tmp_path, 
     assistant.index([tmp_path / "x/faq", tmp_path / "y/faq", tmp_path / "notes"])
     assert assistant.index().unchanged == 3
     (tmp_path / "notes").rename(tmp_path / "unmounted")
+    assert list(assistant.index().unreachable) == ["notes"]
     with pytest.raises(InputError, match="left as it is"):
-        assistant.index()
+        assistant.index([tmp_path / "mistyped"])
     assert {hit.passage.file for hit in assistant.search("ZX-4411")} == {
         "x/faq/a.txt",
         "y/faq/a.txt",

@@ -16,6 +16,7 @@ from assistant.reading.tables.threads import Record, chat_of, threads_of
 from assistant.records import Passage
 
 _STARTS_AS_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|\s*+\[\s*+\]\s*$')
+_SENTENCE = re.compile(r'^[ \t]*+(?!true|false|null)[^\s\d"{}\[\],-]', re.M)
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".ipynb")
 
 
@@ -27,7 +28,7 @@ def read_json(text: str, origin: Origin) -> list[Passage] | None:
     try:
         values = _values(text, origin)
     except Unreadable:
-        if is_named_so or text.rstrip().endswith(("}", "]")):
+        if is_named_so or not _SENTENCE.search(text):
             raise
         return None
     if len(values) == 1 and notebooks.is_notebook(values[0]):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from assistant.reading.threads.posts import Post
 from assistant.text.cues import asks, specific_words
@@ -219,14 +220,23 @@ def _number(word: str) -> int:
     return _NUMERALS.get(word) or int(word)
 
 
+# Every clause of a follow-up is held against the same question and replies.
+_asked_about = lru_cache(maxsize=4)(specific_words)
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(reply: str) -> frozenset[str]:
+    return frozenset(keywords(reply))
+
+
 def _described(clause: str, question: str, replies: Sequence[Post]) -> set[int]:
     """The one reply that alone uses the words of this clause."""
     for called, looks in _KINDS_OF_FIX:
         such = {n for n, reply in enumerate(replies) if looks.search(reply.excerpt.text)}
         if called.search(clause) and len(such) == 1:
             return such
-    said = specific_words(_FAILED.sub(" ", _WORKED.sub(" ", clause))) - specific_words(question)
-    vocabularies = [set(keywords(reply.excerpt.text)) for reply in replies]
+    said = specific_words(_FAILED.sub(" ", _WORKED.sub(" ", clause))) - _asked_about(question)
+    vocabularies = [_vocabulary(reply.excerpt.text) for reply in replies]
     owners = [[n for n, words in enumerate(vocabularies) if word in words] for word in said]
     alone = {positions[0] for positions in owners if len(positions) == 1}
     return alone if len(alone) == 1 else set()

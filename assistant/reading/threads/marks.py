@@ -155,7 +155,10 @@ def parse_header(line: str) -> Header | None:
         rejected=bool(found[_REJECTED]),
         maintainer=bool(found[_MAINTAINER]),
         asker=bool(found[_ASKER]),
-        replies=bool(floor and re.match(r"(?i:reply|answer)|回答|回复|答案", floor[0])),
+        replies=any(
+            word and re.match(r"(?i:repl|answer)|回答|回复|答案", word[0])
+            for word in (floor, found[_VERB])
+        ),
         marked=marked,
         certain=bool(certain or found[_ASKER]),
     )
