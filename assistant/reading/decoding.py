@@ -52,6 +52,8 @@ def _guessed(data: bytes, as_utf8: str) -> str:
     is_text = b"\0" not in data
     if is_text and faults <= _STRAY_BYTES and sound > 4 * faults:
         return as_utf8  # Cut off inside a character, as `head -c` does.
+    if not faults and data.count(0) <= min(_STRAY_BYTES, len(data) // 30):
+        return as_utf8.replace("\0", "")
     best, merit = "", _PLAUSIBLE
     for encoding in _UNMARKED:
         with suppress(UnicodeDecodeError):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.reading.boilerplate import Page, source_url
-from assistant.reading.chats.cutting import threads_in
+from assistant.reading.chats.cutting import NO_REPLIES, threads_in
 from assistant.reading.chats.transcripts import read_transcript
 from assistant.reading.digest import read_digest
 from assistant.reading.entries import Entry, Unreadable
@@ -25,7 +25,9 @@ def read_entries(page: Page, origin: Origin) -> list[Entry]:
     if reason := why_useless(page.lines):
         raise Unreadable(reason)
     if messages := read_transcript(page.lines):
-        return [*threads_in(messages, origin)]
+        if threads := threads_in(messages, origin):
+            return [*threads]
+        raise Unreadable(NO_REPLIES)
     links = [number for number, line in enumerate(page.lines) if source_url(line)]
     lines = list(page.lines)
     if len(links) == 1:

@@ -49,7 +49,8 @@ def read_word(data: bytes, origin: Origin) -> list[Passage]:
             else:
                 converted.add(content + "\n" * (kind == "text"), number)
             number += len(content) if kind == "table" else 1
-        converted.add("", number - 1)
+        if kind == "item":
+            converted.add("", number - 1)
     if not tables:
         return converted.as_page(origin)
     with suppress(Unreadable):  # Nothing but a title may stand beside the tables.

@@ -108,3 +108,21 @@ def test_an_ambiguous_table_is_refused_with_the_cause(text, cause):
 def test_a_page_that_shows_a_table_is_still_a_page():
     page = f"# Importing\n\nThe file looks like this:\n\n```\n{CLEAN}```\n"
     assert [trust for *_, trust in rows_in(page)] == ["documented"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["2024/3/5 10:00", "2024年11月20日"], ["2024-03-05", "2024-11-20"]),
+        (["05.03.2024", "20.11.2024"], ["2024-03-05", "2024-11-20"]),
+        (["03/05/2024", "11/20/2024"], ["2024-03-05", "2024-11-20"]),
+        (["Mar 5, 2024", "45616"], ["2024-03-05", "2024-11-20"]),
+        (["03/05/2024", "01/02/2024"], [None, None]),
+    ],
+)
+def test_a_date_is_read_in_any_spelling_and_never_guessed(cells, days, caplog):
+    text = table(
+        ["question", "answer", "date"], [QUESTION, FIX, cells[0]], [QUESTION_ZH, FIX_ZH, cells[1]]
+    )
+    assert [passage.date for passage in read(text)] == days
+    assert ("are unclear" in caplog.text) == (None in days)

@@ -33,6 +33,7 @@ _WANTS_TO_KNOW = re.compile(
 _ADVISES = re.compile(
     r"试试|试[一]?下|建议|改成|改为|换成|加上|设置?[为成]|就行|就好|即可|应该|可以|需要|是因为|(?i:\b(?:try|you|should|set|add|use|because)\b)"
 )
+NO_REPLIES = "a chat in which no question has a reply"
 _SAME_BREATH = 5 * 60
 _PROMPTLY = 30 * 60
 _OPEN_FOR = 3 * 86400

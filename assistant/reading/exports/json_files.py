@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from assistant.reading.chats.cutting import NO_REPLIES
 from assistant.reading.entries import Thread, Unreadable
 from assistant.reading.exports import discourse, github, notebooks, slack
 from assistant.reading.exports.fields import objects
@@ -38,7 +39,9 @@ def read_json(text: str, origin: Origin) -> list[Passage] | None:
         found[kind].append(item)
     if not found:
         raise Unreadable("JSON with no questions in it; name the fields question and answer")
-    return passages_of(origin.file, _threads(found, origin))
+    if not (threads := _threads(found, origin)):
+        raise Unreadable(NO_REPLIES)
+    return passages_of(origin.file, threads)
 
 
 def _values(text: str, origin: Origin) -> list[Any]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from assistant.reading.chats.cutting import Message, thread_from, threads_in
+from assistant.reading.chats.cutting import NO_REPLIES, Message, thread_from, threads_in
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Thread, Unreadable
 from assistant.reading.exports.fields import address, excerpt_of, objects
@@ -60,7 +60,7 @@ def read_export(members: Members, origin: Origin) -> list[Passage]:
             items = [(name, item) for name in files for item in _items(members, name, origin)]
             threads += read_channel(items, origin, users, ids.get(channel))
     if not threads:
-        raise Unreadable("a chat in which no question has a reply")
+        raise Unreadable(NO_REPLIES)
     return passages_of(origin.file, threads)
 
 

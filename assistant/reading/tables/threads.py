@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assistant.reading.chats.cutting import Message, threads_in
 from assistant.reading.chats.transcripts import moment_of
@@ -11,6 +11,7 @@ from assistant.reading.exports.fields import address, clean, day
 from assistant.reading.origin import Origin
 from assistant.reading.passages import passages_of
 from assistant.reading.tables.columns import NAME_THE_COLUMNS, Table, find_table
+from assistant.reading.tables.dates import days_of
 from assistant.reading.tables.delimited import DELIMITERS, TOO_MANY_CELLS, rows_in, whole_rows
 from assistant.records import Passage, Trust
 from assistant.text.language import normalize
@@ -116,26 +117,26 @@ def threads_of(records: Iterable[Record], origin: Origin, date: str | None = Non
             question.answers.setdefault(answer, record)
         else:
             origin.warn(f"line {record.first_line} is skipped: it has an answer and no question")
-    threads = [
-        _thread(question, origin, date) for question in questions.values() if question.answers
-    ]
+    answered = [question for question in questions.values() if question.answers]
+    days = days_of((r.cells.get("date", "") for q in answered for r in q.answers.values()), origin)
+    threads = [replace(_thread(question, origin, days), date=date) for question in answered]
     if not threads:
         raise Unreadable("a table in which no question has an answer")
     return threads
 
 
-def _thread(question: _Question, origin: Origin, date: str | None) -> Thread:
+def _thread(question: _Question, origin: Origin, days: dict[str, str]) -> Thread:
     replies = tuple(
         Reply(
             Excerpt(answer, record.first_line, record.last_line),
             _trust(record, len(question.answers), origin),
-            day(record.cells.get("date")),
+            days.get(record.cells.get("date", "")),
             address(record.cells.get("url")),
         )
         for answer, record in question.answers.items()
     )
     title = one_line(plain(question.text).partition("\n")[0], 300)
-    return Thread(title, question.text, replies, date=date, page=question.product)
+    return Thread(title, question.text, replies, page=question.product)
 
 
 def _trust(record: Record, answers: int, origin: Origin) -> Trust:
