@@ -10,23 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from assistant.answering.quoting import answer_without_model
 from assistant.answering.verifier import Verifier
-from assistant.corpus import Corpus
 from assistant.errors import InputError, TooLargeError
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
 from assistant.models.ocr import is_image, read_image
-from assistant.models.runner import ChatRunner
+from assistant.models.runner import ChatRunner, Remote
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_ATTACHMENT_BYTES
-from assistant.records import Answer, Event, Hit, Passage, Preview, Status, Turn
+from assistant.records import Answer, Event, Hit, Passage, Preview, Progress, Status, Turn
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
 from assistant.settings import Settings, Source
-from assistant.store.changes import Progress
 from assistant.store.contents import Contents
-from assistant.store.indexer import IndexReport
 from assistant.store.snapshot import Store, Visible
 from assistant.team.ledger import Ledger
 from assistant.text.secrets import mask_secrets
@@ -37,6 +34,8 @@ if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
     from assistant.answering.writing import Writer
+    from assistant.corpus import Corpus
+    from assistant.store.indexer import IndexReport
 
 _ATTACHED_CHARS = 200_000
 
@@ -71,10 +70,11 @@ class Assistant:
             self.store, self.embedder, self.reranker, glossary, settings.strictness
         )
         self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
-        self._corpus = Corpus(settings, self.embedder, self.ledger)
         self.runner: ChatRunner | None = None
         if chat_model is not None:
             self.runner = ChatRunner(lambda: chat_model)
+        elif settings.model_is_remote:
+            self.runner = ChatRunner(self._connect, Remote(settings.model_requests))
         elif settings.model != "none":
             check_name(settings.model)
             self.runner = ChatRunner(self._load_chat_model)
@@ -85,19 +85,19 @@ class Assistant:
         *,
         rebuild: bool = False,
         progress: Progress | None = None,
-    ) -> IndexReport:
+    ) -> "IndexReport":
         """Makes the index mirror `paths`; without any, those of last time or the workspace's."""
         return self._corpus.index(paths, rebuild, progress)
 
-    def sync(self, *, progress: Progress | None = None) -> IndexReport:
+    def sync(self, *, progress: Progress | None = None) -> "IndexReport":
         """Fetches the git sources, and then indexes."""
         return self._corpus.sync(progress)
 
-    def add(self, *sources: Source, progress: Progress | None = None) -> IndexReport:
+    def add(self, *sources: Source, progress: Progress | None = None) -> "IndexReport":
         """Lists the sources in assistant.toml, and indexes them."""
         return self._corpus.add(sources, progress)
 
-    def remove(self, name: str, *, progress: Progress | None = None) -> IndexReport:
+    def remove(self, name: str, *, progress: Progress | None = None) -> "IndexReport":
         """Takes a source off the list and out of the index. Its own files stay where they are."""
         return self._corpus.remove(name, progress)
 
@@ -206,6 +206,12 @@ class Assistant:
         return answering_runnable(self.ask)
 
     @cached_property
+    def _corpus(self) -> "Corpus":
+        from assistant.corpus import Corpus  # A question needs none of the readers.
+
+        return Corpus(self.settings, self.embedder, self.ledger)
+
+    @cached_property
     def _writer(self) -> "Writer":
         from assistant.answering.writing import Writer  # LangChain takes a second to import.
 
@@ -217,6 +223,11 @@ class Assistant:
             self.settings.context_tokens,
             self.settings.answer_tokens,
         )
+
+    def _connect(self) -> "BaseChatModel":
+        from assistant.models.server import connect
+
+        return connect(self.settings)
 
     def _load_chat_model(self) -> "BaseChatModel":
         settings = self.settings

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from assistant.errors import InputError
 from assistant.models.encoders import Embedder
+from assistant.records import Progress
 from assistant.settings import Settings, Source
 from assistant.sources import catalog
 from assistant.sources.choosing import tried
-from assistant.store.changes import Progress
 from assistant.store.indexer import (
     IndexReport,
     Update,

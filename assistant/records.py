@@ -1,6 +1,6 @@
 """The frozen records that pass between the stages and out to callers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -206,6 +206,9 @@ class Checked:
 
     text: str
 
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the work done and the work in all."""
 
 Event = Preview | Checked | Answer
 """What a streamed question yields. The last event is always the final `Answer`."""

@@ -113,6 +113,9 @@ class Settings(BaseSettings):
     answer_tokens: int = Field(default=320, ge=16)
     threads: int | None = Field(default=None, ge=1)
     gpu_layers: int = Field(default=-1, ge=-1)
+    model_key: SecretStr | None = None
+    model_timeout: float = Field(default=30, gt=0)
+    model_requests: int = Field(default=8, ge=1)
 
     embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -129,6 +132,21 @@ class Settings(BaseSettings):
     dingtalk: BotSettings = BotSettings()
 
     _sources_follow_file: bool = PrivateAttr(default=False)
+
+    @field_validator("model")
+    @classmethod
+    def _is_plain_address(cls, model: str) -> str:
+        if "://" in model and not re.fullmatch(
+            r"https?://(?:[\w.-]+|\[[\w:]+\])(?::\d{1,5})?(?:/[^\s?#@]*)?(?:#.*)?", model
+        ):
+            raise ValueError(
+                "a server's address is http://HOST:PORT/v1#NAME, and its key goes in ASSISTANT_MODEL_KEY"
+            )
+        return model
+
+    @property
+    def model_is_remote(self) -> bool:
+        return "://" in self.model
 
     @classmethod
     def load(cls, workspace: Path | str | None = None, **overrides: Any) -> "Settings":

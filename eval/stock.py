@@ -1,60 +1,70 @@
-"""The usual recipe, kept as the baseline: fixed-size chunks, one embedder, flat FAISS.
+"""The usual recipe, kept as the baseline: fixed-size chunks, one embedder, flat FAISS, four in the prompt.
 
-`assistant eval --baseline` runs it beside the product.
+`assistant eval --baseline` ranks with it and benchmark.py times it. It uses none of the product's code.
 """
 
 import hashlib
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import faiss
 import numpy as np
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 from sentence_transformers import SentenceTransformer
 
-from assistant.models.downloads import fetch_encoder
-from assistant.settings import Source
-from assistant.sources.listing import list_files
-from assistant.store.indexer import indexed_sources
-
-if TYPE_CHECKING:
-    from assistant import Assistant
+IN_PROMPT = 4
+PROMPT = "Answer the question from the context. If it has no answer, say so.\n\n{context}\n\nQuestion: {question}"
 
 
 class Stock:
-    def __init__(self, files: dict[str, Path], embedder: Path, cache: Path) -> None:
+    def __init__(self, embedder: Path, folder: Path) -> None:
+        self._model, self._folder = SentenceTransformer(str(embedder), device="cpu"), folder
+        self._name = embedder.name
+
+    def index(self, files: Mapping[str, Path]) -> "Stock":
         splitter = RecursiveCharacterTextSplitter(chunk_size=1000, chunk_overlap=200)
-        self.chunks = [
+        chunks = [
             (name, chunk)
             for name, path in files.items()
             for chunk in splitter.split_text(path.read_text(encoding="utf-8", errors="replace"))
         ]
-        self._model = SentenceTransformer(str(embedder), device="cpu")
-        key = hashlib.sha256(repr((embedder.name, self.chunks)).encode()).hexdigest()[:16]
-        saved = cache / f"stock-{key}.npy"
-        if not saved.exists():
-            print(f"Embedding {len(self.chunks)} chunks for the baseline, once.", file=sys.stderr)
-            np.save(saved, self._model.encode([chunk for _, chunk in self.chunks]))
-        vectors = np.load(saved)
+        saved = f"stock-{hashlib.sha256(repr((self._name, chunks)).encode()).hexdigest()[:16]}.npy"
+        if not (self._folder / saved).exists():
+            print(f"Embedding {len(chunks)} chunks for the baseline, once.", file=sys.stderr)
+            np.save(self._folder / saved, self._model.encode([chunk for _, chunk in chunks]))
+        (self._folder / "stock.json").write_text(json.dumps([saved, chunks]), encoding="utf-8")
+        return self.load()
+
+    def load(self) -> "Stock":
+        saved, self._chunks = json.loads((self._folder / "stock.json").read_bytes())
+        vectors = np.load(self._folder / saved)
         self._index = faiss.IndexFlatL2(vectors.shape[1])
         self._index.add(vectors)
+        return self
 
-    @classmethod
-    def beside(cls, assistant: "Assistant") -> "Stock":
-        """Over the assistant's own files, with its embedder."""
-        settings = assistant.settings
-        sources = [Source(path=Path(path)) for path in indexed_sources(settings.index_dir)]
-        files = {
-            file.name: file.path
-            for file in list_files(sources, [settings.index_dir]).files
-            if not file.members
-        }
-        embedder = fetch_encoder(settings.embedder, settings.models_dir, "embedder")
-        return cls(files, embedder, settings.index_dir)
-
-    def search(self, question: str, count: int) -> Sequence[tuple[str, str]]:
+    def search(self, question: str, count: int = IN_PROMPT) -> Sequence[tuple[str, str]]:
         """The file and text of the nearest chunks."""
         _, found = self._index.search(self._model.encode([question]), count)
-        return [self.chunks[position] for position in found[0] if position >= 0]
+        return [self._chunks[position] for position in found[0] if position >= 0]
+
+    def answer(self, question: str, llama: Any, answer_tokens: int) -> Iterator[str]:
+        context = "\n\n".join(chunk for _, chunk in self.search(question))
+        messages = [{"role": "user", "content": PROMPT.format(context=context, question=question)}]
+        for chunk in llama.create_chat_completion(
+            messages, max_tokens=answer_tokens, temperature=0, stream=True
+        ):
+            yield chunk["choices"][0]["delta"].get("content") or ""
+
+
+if __name__ == "__main__":  # stock.py EMBEDDER FOLDER index CORPUS, or … ask QUESTION
+    embedder, folder, command, argument = sys.argv[1:]
+    stock = Stock(Path(embedder), Path(folder))
+    if command == "index":
+        stock.index(
+            {str(path): path for path in sorted(Path(argument).rglob("*")) if path.is_file()}
+        )
+    else:
+        print(*(chunk for _, chunk in stock.load().search(argument)), sep="\n\n")

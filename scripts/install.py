@@ -101,6 +101,7 @@ def main() -> None:
     print("Installing the other packages: about 2 minutes.", flush=True)
     if not install("-c", str(LOCK), "-e", ".[dev]"):
         sys.exit("The installation failed. pip's message is above.")
+    succeeds("-m", "compileall", "-q", "assistant")  # pip does this for a wheel, not for a clone.
 
 
 if __name__ == "__main__":

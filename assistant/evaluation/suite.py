@@ -20,9 +20,12 @@ from assistant.evaluation.labelled import run_attempt, run_claim
 from assistant.evaluation.outcomes import Outcome
 from assistant.evaluation.report import EASY_KIND, Report, compare
 from assistant.evaluation.thresholds import limits_for
+from assistant.models.downloads import fetch_encoder
 from assistant.rows.reading import Numbered, first_fields, read_rows
 from assistant.rows.writing import process_rows
-from assistant.settings import Settings
+from assistant.settings import Settings, Source
+from assistant.sources.listing import list_files
+from assistant.store.indexer import indexed_sources
 
 FROM_CORPUS = "from-corpus"
 _CASE_FILES = (".jsonl", ".json", ".csv", ".tsv")
@@ -138,8 +141,14 @@ class Suite:
 
     @cached_property
     def _stock(self) -> Any:
-        script = self._assistant.settings.locate("eval/stock.py")
-        return runpy.run_path(str(script))["Stock"].beside(self._assistant)
+        """Over the assistant's own files, with its embedder."""
+        settings = self._assistant.settings
+        sources = [Source(path=Path(path)) for path in indexed_sources(settings.index_dir)]
+        listed = list_files(sources, [settings.index_dir]).files
+        stock = runpy.run_path(str(settings.locate("eval/stock.py")))["Stock"](
+            fetch_encoder(settings.embedder, settings.models_dir, "embedder"), settings.index_dir
+        )
+        return stock.index({file.name: file.path for file in listed if file.path.is_file()})
 
     def _check_files(self, cases: CaseSet) -> None:
         """Cases run against another corpus would all fail, and say nothing."""

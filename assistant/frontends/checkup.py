@@ -138,6 +138,8 @@ def _encoder(encoder: object) -> str:
 def _chat_model(settings: Settings, offline: bool) -> str:
     if settings.model == "none":
         return "none: answers are quoted"
+    if settings.model_is_remote:
+        return settings.model if offline else _model_server(settings)
     path = local_gguf(settings.model, settings.models_dir)
     if path is None:
         raise _Warning(
@@ -148,6 +150,15 @@ def _chat_model(settings: Settings, offline: bool) -> str:
 
     LlamaChat(path=path, context_tokens=512, gpu_layers=0)
     return str(path)
+
+
+def _model_server(settings: Settings) -> str:
+    from assistant.models.server import connect, explained
+
+    model = connect(settings.model_copy(update={"answer_tokens": 1}))
+    with explained():
+        model.invoke("Hello")
+    return f"{settings.model} answers"
 
 
 def _bot(name: str, settings: Settings, offline: bool) -> str:

@@ -22,7 +22,10 @@ class Desk:
         settings = assistant.settings
         self._admitted = threading.BoundedSemaphore(settings.queue)
         self._searching = threading.BoundedSemaphore(_SEARCHING_AT_ONCE)
-        self._writing = threading.BoundedSemaphore(settings.model_queue)
+        remote = assistant.runner and assistant.runner.remote
+        self.at_once = min(remote.requests, settings.queue) if remote else 1
+        """How many answers the model can write side by side."""
+        self._writing = threading.BoundedSemaphore(self.at_once + settings.model_queue - 1)
         self._is_loading = False
         self.is_ready = False
 

@@ -11,8 +11,7 @@ from assistant.evaluation.report import Report
 from assistant.evaluation.report_files import save_report
 from assistant.evaluation.suite import FROM_CORPUS, CaseSet, Suite, case_files
 from assistant.evaluation.suspects import Suspect, suspects_in, threads_of
-from assistant.records import Passage, Trust
-from assistant.store.changes import Progress
+from assistant.records import Passage, Progress, Trust
 from assistant.store.indexer import IndexReport
 from assistant.store.searchable import decision_key
 from assistant.team.contributions import save_answer

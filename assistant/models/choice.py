@@ -30,7 +30,7 @@ def check_name(model: str) -> None:
         if not _HUB_NAME.fullmatch(model):
             raise InputError(
                 f"The model {model} does not exist. Pass --model a GGUF file, "
-                "a hub name such as owner/repository, or none."
+                "a hub name such as owner/repository, a server's address, or none."
             )
 
 

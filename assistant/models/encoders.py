@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,8 @@ from assistant.workspace import cache_dir
 log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
+_BATCH_TOKENS = 450  # More at once no longer fits the processor's cache.
 
 
 class Embedder(Protocol):
@@ -103,7 +105,8 @@ class OnnxEncoder:
             if self._session is not None:
                 return
             import onnxruntime
-            from tokenizers import Tokenizer
+
+            from assistant.models.tokenizing import Tokens
 
             folder = self.prepare()
             options = onnxruntime.SessionOptions()
@@ -113,7 +116,7 @@ class OnnxEncoder:
             onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
             try:
                 self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
-                self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+                self._tokenizer = Tokens(folder)
                 self._session = onnxruntime.InferenceSession(
                     folder / "model.onnx", options, providers=["CPUExecutionProvider"]
                 )
@@ -123,21 +126,25 @@ class OnnxEncoder:
                 ) from None
 
     def _run(self, texts: Sequence[str] | Sequence[tuple[str, str]], max_tokens: int) -> Vectors:
+        """Only texts of the very same length share a batch, so nothing is padded."""
         self.load()
-        with self._lock:
-            self._tokenizer.enable_truncation(min(max_tokens, self._facts["max_tokens"]))
-            self._tokenizer.enable_padding(pad_id=self._facts["pad_id"])
-            encoded = self._tokenizer.encode_batch(list(texts))
-        columns = {
-            "input_ids": [item.ids for item in encoded],
-            "attention_mask": [item.attention_mask for item in encoded],
-            "token_type_ids": [item.type_ids for item in encoded],
-        }
-        feed = {
-            wanted.name: np.array(columns[wanted.name], dtype=np.int64)
-            for wanted in self._session.get_inputs()
-        }
-        return np.asarray(self._session.run(None, feed)[0], dtype=np.float32)
+        encoded = self._tokenizer.encode(texts, min(max_tokens, self._facts["max_tokens"]))
+        by_length: dict[int, list[int]] = defaultdict(list)
+        for position, (ids, _) in enumerate(encoded):
+            by_length[len(ids)].append(position)
+        rows: dict[int, Vectors] = {}
+        for length, positions in by_length.items():
+            size = max(_BATCH_TOKENS // length, 1)
+            for batch in (positions[n : n + size] for n in range(0, len(positions), size)):
+                ids, types = np.array([encoded[n] for n in batch], dtype=np.int64).swapaxes(0, 1)
+                columns = {
+                    "input_ids": ids,
+                    "token_type_ids": types,
+                    "attention_mask": np.ones_like(ids),
+                }
+                feed = {wanted.name: columns[wanted.name] for wanted in self._session.get_inputs()}
+                rows.update(zip(batch, self._session.run(None, feed)[0], strict=True))
+        return np.array([rows[n] for n in range(len(texts))], dtype=np.float32)
 
 
 class OnnxEmbedder(OnnxEncoder):
@@ -145,8 +152,7 @@ class OnnxEmbedder(OnnxEncoder):
     setting = "embedder"
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
-        # One text a call: on a CPU, batches are no faster and their padding is pure cost.
-        vectors = np.vstack([self._run([text], max_tokens) for text in texts])
+        vectors = self._run(texts, max_tokens)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
@@ -155,7 +161,10 @@ class OnnxReranker(OnnxEncoder):
     PAIR_TOKENS = 144
 
     def score(self, question: str, passages: Sequence[str]) -> list[float]:
-        return [float(self._run([(question, text)], self.PAIR_TOKENS)[0, -1]) for text in passages]
+        return [
+            float(row[-1])
+            for row in self._run([(question, text) for text in passages], self.PAIR_TOKENS)
+        ]
 
 
 @dataclass(frozen=True)

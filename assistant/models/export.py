@@ -12,6 +12,8 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from assistant.models.tokenizing import save_tokenizer
+
 
 class _Graph(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: Any, inputs: list[str], output: str) -> None:
@@ -57,8 +59,8 @@ def export(kind: str, source: Path, target: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    # Only the vocabulary table, most of the file, goes to 8 bits. 8-bit products are no
-    # faster on AVX2, and would make a text's vector depend on the rest of its batch.
+    # Only the vocabulary table, most of the file, goes to 8 bits. 8-bit products would be
+    # 1.6 times faster, but make a text's vector depend on the rest of its batch, by 1% and more.
     quantize_dynamic(
         full,
         target / "model.onnx",
@@ -67,9 +69,8 @@ def export(kind: str, source: Path, target: Path) -> None:
     )
     full.unlink()
     tokenizer.backend_tokenizer.no_padding()
-    tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"), pretty=False)
+    save_tokenizer(tokenizer.backend_tokenizer.to_str(), target)
     facts = {
-        "pad_id": tokenizer.pad_token_id,
         "max_tokens": min(loaded.max_seq_length, 512),
         "labels": labels,
     }

@@ -4,11 +4,15 @@ import csv
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from assistant.errors import InputError
+from assistant.records import Progress
 from assistant.rows.reading import Numbered, R, report_bad_row
 
 log = logging.getLogger(__name__)
@@ -24,7 +28,8 @@ def process_rows(
     out: Path,
     work: Callable[[R], Result],
     setup: str,
-    progress: Callable[[str, int, int], None],
+    progress: Progress,
+    at_once: int = 1,
 ) -> list[Result]:
     """One result a row, in JSON Lines, or CSV if `out` is so named.
 
@@ -48,19 +53,16 @@ def process_rows(
             log.info("Resuming after %d finished rows.", len(results))
         journal.write_bytes(b"".join(map(_line, results)))
         marker.write_text(stamp)
-        done = iter([result["id"] for result in results])
-        expected = next(done, None)
+        waiting = list(_unfinished(rows, results))
         with journal.open("ab", buffering=0) as sink:
-            for position, numbered in enumerate(rows, 1):
-                if numbered.row.id == expected:
-                    expected = next(done, None)
-                    continue
+            outcomes = _in_order(work, [numbered.row for numbered in waiting], at_once)
+            for position, (numbered, outcome) in enumerate(zip(waiting, outcomes, strict=True), 1):
                 try:
-                    results.append({"id": numbered.row.id} | work(numbered.row))
+                    results.append({"id": numbered.row.id} | outcome())
                     sink.write(_line(results[-1]))
                 except InputError as error:
                     report_bad_row(source, numbered.line, str(error))
-                progress("Working", position, len(rows))
+                progress("Working", len(rows) - len(waiting) + position, len(rows))
         if is_csv:
             write_csv(out, results)
             journal.unlink()
@@ -70,6 +72,34 @@ def process_rows(
             f"Cannot write {out}: {error.strerror}. Name another file with --out."
         ) from None
     return results
+
+
+def _unfinished(rows: Sequence[Numbered[R]], results: list[Result]) -> Iterator[Numbered[R]]:
+    done = deque(result["id"] for result in results)
+    for numbered in rows:
+        if done and numbered.row.id == done[0]:
+            done.popleft()
+        else:
+            yield numbered
+
+
+def _in_order(
+    work: Callable[[R], Result], rows: list[R], at_once: int
+) -> Iterator[Callable[[], Result]]:
+    """For each row, a call that gives its result. The rows after it are worked on meanwhile."""
+    if at_once == 1:
+        yield from (partial(work, row) for row in rows)
+        return
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        ahead: deque[Future[Result]] = deque()
+        for row in rows:
+            ahead.append(pool.submit(work, row))
+            if len(ahead) > 4 * at_once:
+                yield ahead.popleft().result
+        yield from (future.result for future in ahead)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _line(result: Result) -> bytes:

@@ -2,19 +2,17 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from assistant.reading import READER_VERSION
 from assistant.reading.entries import Unreadable
-from assistant.records import Passage, Trust
+from assistant.records import Passage, Progress, Trust
 from assistant.sources.files import SourceFile
 from assistant.sources.listing import Listing
 from assistant.store import searchable
-
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, the work done and the work in all."""
+from assistant.store.scope import is_under
 
 
 @dataclass(frozen=True)
@@ -32,10 +30,6 @@ class Changes:
     read: list[ReadFile]
     removed: set[str]
     unreachable: dict[str, str]
-
-
-def is_under(origin: str, names: Iterable[str]) -> bool:
-    return f"{origin}/".startswith(tuple(f"{name.strip('/')}/" for name in names))
 
 
 def find_changes(

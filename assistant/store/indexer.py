@@ -13,11 +13,12 @@ from filelock import FileLock, Timeout
 
 from assistant.errors import InputError, StoreError
 from assistant.models.encoders import Embedder
+from assistant.records import Progress
 from assistant.settings import Source
 from assistant.sources import git
 from assistant.sources.listing import list_files, named
 from assistant.store import rebuilding
-from assistant.store.changes import Changes, Progress, find_changes
+from assistant.store.changes import Changes, find_changes
 from assistant.store.contents import Contents, contents_of
 from assistant.store.schema import check_embedder, connect, read_meta, write_meta
 from assistant.store.searchable import Decisions

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from assistant.errors import InputError, StoreError
-from assistant.store.changes import is_under
 from assistant.store.schema import DATABASE, check_embedder, connect, read_meta
+from assistant.store.scope import is_under
 
 _DRAFT = "rebuild"
 

@@ -2,13 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from assistant.store.changes import is_under
 from assistant.store.searchable import scope_terms
 from assistant.store.vectors import selector_of
+
+
+def is_under(origin: str, names: Iterable[str]) -> bool:
+    return f"{origin}/".startswith(tuple(f"{name.strip('/')}/" for name in names))
 
 
 @dataclass(frozen=True)

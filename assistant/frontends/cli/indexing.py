@@ -102,5 +102,5 @@ def download(model: ModelOption = None) -> None:
     for encoder in (assistant.embedder, assistant.reranker, assistant.checker):
         if isinstance(encoder, OnnxEncoder):
             print(encoder.prepare())
-    if assistant.settings.model != "none":
+    if assistant.settings.model != "none" and not assistant.settings.model_is_remote:
         print(find_gguf(assistant.settings.model, assistant.settings.models_dir))

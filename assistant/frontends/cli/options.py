@@ -16,7 +16,10 @@ IndexOption = Annotated[
     Path | None, typer.Option("--index", metavar="DIR", help="The index's folder.")
 ]
 ModelOption = Annotated[
-    str | None, typer.Option("--model", help="A GGUF path, a hub name, or none for quoted answers.")
+    str | None,
+    typer.Option(
+        "--model", help="A GGUF path, a hub name, a server's URL, or none for quoted answers."
+    ),
 ]
 DeadlineOption = Annotated[
     float | None,

@@ -46,6 +46,7 @@ def batch(
         out,
         lambda row: desk.ask("batch", row.question, row.turns, deadline=allowed),
         desk.assistant.setup(),
+        desk.at_once,
     )
     _summarize(out, [result["status"] for result in results])
 
@@ -87,12 +88,19 @@ def grade(source: RowsArgument, out: OutOption) -> None:
 
 
 def _process(
-    source: Path, rows: "Sequence[Numbered[R]]", out: Path, work: "Callable[[R], Any]", setup: str
+    source: Path,
+    rows: "Sequence[Numbered[R]]",
+    out: Path,
+    work: "Callable[[R], Any]",
+    setup: str,
+    at_once: int = 1,
 ) -> "list[Result]":
     from assistant.rows.writing import process_rows
 
     with progress_bars() as progress:
-        return process_rows(source, rows, out, lambda row: work(row).to_dict(), setup, progress)
+        return process_rows(
+            source, rows, out, lambda row: work(row).to_dict(), setup, progress, at_once
+        )
 
 
 def _summarize(out: Path, outcomes: list[str]) -> None:

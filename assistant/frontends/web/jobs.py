@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from assistant.errors import AssistantError, InputError
-from assistant.store.changes import Progress
+from assistant.records import Progress
 
 log = logging.getLogger(__name__)
 
