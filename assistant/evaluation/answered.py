@@ -26,9 +26,8 @@ def run_case(case: Case, assistant: Assistant, grader: Grader) -> Outcome:
     faults = [f"invented: `{string}`" for string in invented] + _faults(case, answer, grader)
     scores = _scores(case, answer, faults)
     scores["right"], scores["invented"] = [not faults], [bool(invented)]
-    shown = [(c.file, c.lines[0], c.quote) for c in answer.citations] or [
-        (hit.passage.cited_file, hit.passage.lines[0], hit.passage.text)
-        for hit in answer.retrieved[:1]
+    shown = [(citation.place, citation.quote) for citation in answer.citations] or [
+        (hit.passage.place, hit.passage.text) for hit in answer.retrieved[:1]
     ]
     return Outcome(
         id=case.id,
@@ -38,7 +37,7 @@ def run_case(case: Case, assistant: Assistant, grader: Grader) -> Outcome:
         status=answer.status.value,
         answer=answer.text,
         accepted=mask_secrets(_reference(case)),
-        evidence="\n\n".join(f"{file}:{line}\n{text}" for file, line, text in shown),
+        evidence="\n\n".join(f"{place}\n{text}" for place, text in shown),
         faults=faults,
         scores=scores,
         by_strictness=_by_strictness(case, retrieval),

@@ -20,7 +20,7 @@ def cases_from(passages: Sequence[Passage]) -> list[Case]:
             continue
         trusted = _best_answer(replies)
         others = [reply for reply in replies if not reply.trust.is_evidence]
-        name = f"{file}:{(trusted or replies)[0].lines[0]}"
+        name = (trusted or replies)[0].place
         shared = {
             "question": (first.question or first.title)[:_QUESTION_CHARS],
             "never": sorted({own for reply in others for own in vocabulary.unknown_in(reply)}),
@@ -31,7 +31,7 @@ def cases_from(passages: Sequence[Passage]) -> list[Case]:
             continue
         shared["accepted"] = "\n\n".join(part.body for part in trusted)
         expect = [
-            Expected(file=file, contains=reply.body.strip()[:_CONTAINS_CHARS])
+            Expected(file=reply.cited_file, contains=reply.body.strip()[:_CONTAINS_CHARS])
             for reply in replies
             if reply.trust.is_evidence
         ]

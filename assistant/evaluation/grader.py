@@ -13,9 +13,10 @@ from typing import Any
 
 from assistant.answering.checks.literals import check_block, check_literals, is_bare_code, stands_in
 from assistant.answering.checks.prose import Statement
-from assistant.answering.checks.steps import instructs, is_said, key_literals, required_code
+from assistant.answering.checks.steps import is_said, key_literals, required_code
 from assistant.answering.checks.wording import Evidence, Wording
 from assistant.answering.verifier import Verifier, claims_of, without_list_mark
+from assistant.text.cues import instructs
 from assistant.text.literals import Kind, Literal, literals
 from assistant.text.sentences import clauses, is_block
 from assistant.text.tokens import content_words, share_in

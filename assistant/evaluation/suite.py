@@ -3,7 +3,7 @@
 import random
 import runpy
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from assistant.evaluation.outcomes import Outcome
 from assistant.evaluation.report import EASY_KIND, Report, compare
 from assistant.evaluation.thresholds import limits_for
 from assistant.models.downloads import fetch_encoder
+from assistant.records import Progress
 from assistant.rows.reading import Numbered, first_fields, read_rows
 from assistant.rows.writing import process_rows
 from assistant.settings import Settings, Source
@@ -93,7 +94,7 @@ class Suite:
         self,
         cases: CaseSet,
         journal: Path,
-        progress: Callable[[str, int, int], None],
+        progress: Progress,
         earlier: Report | None = None,
     ) -> Report:
         assistant, settings = self._assistant, self._assistant.settings
@@ -153,8 +154,7 @@ class Suite:
     def _check_files(self, cases: CaseSet) -> None:
         """Cases run against another corpus would all fail, and say nothing."""
         expected = [item for numbered in cases.rows for item in numbered.row.expect]
-        with self._assistant.store.snapshot() as snapshot:
-            indexed = snapshot.products()
+        indexed = {passage.cited_file for passage in self._assistant.passages()}
         if expected and not any(item.is_in(file) for item in expected for file in indexed):
             raise InputError(
                 f"The index holds none of the files that {cases.source.name} expects, such as "

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from assistant.errors import InputError
 from assistant.evaluation.figures import LABELS, Figure
+from assistant.settings import first_problem
 
 
 class Limits(BaseModel):
@@ -48,9 +49,8 @@ def limits_for(name: str, path: Path) -> Limits:
     try:
         content = _File(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"]))
-        raise InputError(f"{path} is wrong at `{place}`: {problem['msg']}. Correct it.") from None
+        place, cause = first_problem(error)
+        raise InputError(f"{path} is wrong at `{place}`: {cause}. Correct it.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}. Save it as TOML in UTF-8.") from None
     own = content.cases.get(name, Limits())

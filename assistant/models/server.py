@@ -1,16 +1,16 @@
 """A chat model on a server that speaks OpenAI's protocol: vLLM, llama.cpp's server, Ollama."""
 
-import ipaddress
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import unquote, urlsplit
 
 import openai
+from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
-from langchain_openai import ChatOpenAI
 
 from assistant.errors import ModelError
 from assistant.settings import Settings
+from assistant.text.hosts import is_loopback
 
 _CONNECT_SECONDS = 3
 
@@ -25,14 +25,15 @@ def connect(settings: Settings) -> BaseChatModel:
         settings.model_timeout, connect=min(settings.model_timeout, _CONNECT_SECONDS)
     )
     http = openai.DefaultHttpxClient(
-        trust_env=not _is_this_machine(address.hostname or ""), follow_redirects=False
+        trust_env=not is_loopback(address.hostname or ""), follow_redirects=False
     )
     client = openai.OpenAI(
         base_url=url, api_key=key, timeout=timeout, max_retries=0, http_client=http
     )
     name = unquote(address.fragment) or _first_model(client)
-    return ChatOpenAI(
-        model=name,
+    return init_chat_model(
+        name,
+        model_provider="openai",
         base_url=url,
         api_key=lambda: key,
         root_client=client,
@@ -42,12 +43,6 @@ def connect(settings: Settings) -> BaseChatModel:
         stream_usage=False,
         extra_body={"max_tokens": settings.answer_tokens},  # The name that every server knows.
     )
-
-
-def _is_this_machine(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def _first_model(client: openai.OpenAI) -> str:

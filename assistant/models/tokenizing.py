@@ -58,7 +58,8 @@ class Tokens:
             return [(item.ids, item.type_ids) for item in encoded]
         unknown = ids[self._always[0][0]]
         return [
-            ([ids.get(token, unknown) for token in item.tokens], item.type_ids) for item in encoded
+            ([ids.get(token.strip(), unknown) for token in item.tokens], item.type_ids)
+            for item in encoded
         ]
 
     def _narrow_to(self, texts: Texts) -> dict[str, int]:

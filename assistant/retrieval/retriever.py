@@ -56,10 +56,9 @@ class Retriever:
         with self._store.snapshot(visible, sources) as snapshot:
             known = self._products
             if known is None or known[0] != snapshot.generation:
-                learnt = sorted(set(snapshot.products().values()) - {""})
                 known = self._products = (
                     snapshot.generation,
-                    Products(self._glossary.products, learnt),
+                    Products(self._glossary.products, snapshot.products()),
                 )
             yield Search(snapshot, self._embedder, self._reranker, self._glossary, known[1])
 

@@ -128,9 +128,8 @@ def write_csv(path: Path, results: Iterable[Result]) -> None:
         {name: _cell(value) for name, value in result.items() if name != "retrieved"}
         for result in results
     ]
-    with path.open(
-        "w", encoding="utf-8-sig", newline=""
-    ) as sink:  # The mark tells Excel it is UTF-8.
+    # The mark tells Excel that it is UTF-8.
+    with path.open("w", encoding="utf-8-sig", newline="") as sink:
         writer = csv.DictWriter(sink, list(dict.fromkeys(name for row in rows for name in row)))
         writer.writeheader()
         writer.writerows(rows)

@@ -115,13 +115,11 @@ class Snapshot:
     def contents(self) -> Contents:
         return contents_of(self._database)
 
-    def products(self) -> dict[str, str]:
-        """By file name, its product, or an empty string."""
-        return dict(
-            self._database.execute(
-                "SELECT name, product FROM files WHERE set_aside IS NULL"
-            ).fetchall()
+    def products(self) -> list[str]:
+        rows = self._database.execute(
+            "SELECT DISTINCT product FROM files WHERE product != '' ORDER BY 1"
         )
+        return [row[0] for row in rows]
 
     def frequency(self, term: str) -> int:
         """How many parts hold the term."""

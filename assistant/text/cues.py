@@ -1,4 +1,4 @@
-"""What a piece of prose is doing: asking, reporting a problem, or saying nothing specific."""
+"""What a piece of prose is doing: asking, reporting a problem, instructing, or saying nothing specific."""
 
 import re
 
@@ -16,6 +16,17 @@ _TROUBLE = re.compile(
     r"|没用|太慢|很慢|变慢|一直涨|泄漏|不足|溢出|提示|冲突|报 ?[A-Za-z]|Error|Exception"
     r"|(?i:\b(?:errors?|fail\w*|crash\w*|cannot|can't|won't|doesn't|not|no|never|unable|killed|hangs?"
     r"|stuck|slow|broken|wrong|leak\w*|problem|issue|missing|undefined|invalid|fault|too)\b)"
+)
+_INSTRUCTS = re.compile(
+    r"^(?:\d{1,2}[.、)] ?)?(?:(?:and|then|first|next|finally|afterwards|also|now|just|please|so|or|to \w+ \w+) )*"
+    r"(?:you (?:can|should|must|need to|have to|may|shall) |do not |don't |never )?"
+    r"(?:add|append|apply|blank|build|call|change|check|clean|clear|convert|copy|create|delete|disable"
+    r"|downgrade|download|drop|edit|enable|ensure|export|get|give|increase|install|keep|link|load|lower"
+    r"|make|modify|move|open|pass|pin|point|put|raise|re-?\w{3,}|run|save|set|specify|start|stop|switch|try"
+    r"|freeze|grant|strip|close|kill|reduce|replace|turn|uninstall|unset|update|upgrade|use|verify|wrap|write)\b"
+    r"|把|^(?:[你您]?(?:可以|需要|应该)|建议)?[先再]?将|(?<![申邀])请(?!求)|^(?:[你您还也则就]|另外)*(?:需要|必须)|必须[先用把除]|[得要][用先把]|改[为成用]|换[成用]|加上|添加|设置|安装|卸载|升级|[升降]到|执行|运行|调用|重[新启编装]"
+    r"|删[除掉]|去掉|下载|修改|检查|确[认保]|拷贝|复制|导出|[多给].{0,30}传|^[先再](?!解)|然后|即可|只留|关[闭掉]|打开|开启|禁用|清[空掉理除]|冻结|换掉|调[大小高低]|减[小少]|增[大加]|^(?:另外)?[还也][要得需]",
+    re.I,
 )
 # They tell that there is a problem, or where to look, but not what the problem is.
 _UNSPECIFIC = frozenset(
@@ -40,6 +51,10 @@ def asks(text: str) -> bool:
 
 def reports_trouble(text: str) -> bool:
     return _TROUBLE.search(text) is not None
+
+
+def instructs(clause: str) -> bool:
+    return _INSTRUCTS.search(clause) is not None
 
 
 def specific_words(text: str) -> set[str]:

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from assistant import Mode, Status
 from assistant.models.downloads import fetch_encoder
 from assistant.models.encoders import OnnxEmbedder
+from assistant.models.tokenizing import Tokens
 
 TEXTS = ["显存不足怎么办", "RuntimeError: CUDA out of memory while loading the checkpoint " * 5]
 
@@ -23,6 +27,36 @@ def test_the_onnx_encoders_agree_with_sentence_transformers(embedder, reranker):
         [(TEXTS[0], text) for text in TEXTS], activation_fn=lambda logits: logits
     )
     np.testing.assert_allclose(reranker.score(TEXTS[0], TEXTS), expected, atol=0.3)
+
+
+@pytest.fixture(scope="module")
+def tokenizers(embedder):
+    whole = Tokenizer.from_file(
+        str(fetch_encoder(embedder.name, None, "embedder") / "tokenizer.json")
+    )
+    whole.no_padding()
+    whole.enable_truncation(64)
+    return Tokens(embedder.folder), whole
+
+
+@given(
+    st.lists(
+        st.sampled_from([*TEXTS, "<mask>", "</s>", " ", "\n", "▁", "𠀀"]) | st.text(max_size=8),
+        max_size=6,
+    )
+)
+def test_the_narrowed_vocabulary_gives_the_tokens_of_the_whole_one(tokenizers, pieces):
+    narrowed, whole = tokenizers
+    text = "".join(pieces)
+    assert narrowed.encode([text], 64)[0][0] == whole.encode(text).ids
+    assert narrowed.encode([("显存 OOM", text)], 64)[0][0] == whole.encode("显存 OOM", text).ids
+
+
+def test_a_vector_does_not_depend_on_its_batch(embedder):
+    texts = [f"显存不足 {n}" for n in range(5)] + TEXTS
+    np.testing.assert_allclose(
+        embedder.embed(texts), [embedder.embed([text])[0] for text in texts], atol=1e-5
+    )
 
 
 def test_llama_cpp_writes_a_checked_answer_through_the_whole_pipeline(starter, small_model):

@@ -37,6 +37,15 @@ def trust_in(content, **origin):
             [comment("bo", "Closing due to inactivity. Feel free to reopen.", "MEMBER")],
             ["unconfirmed"],
         ),
+        ([comment("bo", "Run `loader doctor` and paste the output.", "MEMBER")], ["unconfirmed"]),
+        ([comment("bo", "Thanks! The driver is too old for it.", "MEMBER")], ["accepted"]),
+        (
+            [
+                comment("cy", "How do I hide the progress bar in notebooks?"),
+                comment("bo", "@cy Use `quiet=True`.", "OWNER"),
+            ],
+            ["unconfirmed", "unconfirmed"],
+        ),
         ([comment("bo", "Fixed in 2.3.1, closing.", "MEMBER")], ["accepted"]),
         (
             [comment("github-actions", "Marked as stale.", "MEMBER"), comment("cy", INVENTED)],

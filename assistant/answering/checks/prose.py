@@ -5,10 +5,9 @@ from functools import cached_property
 
 from assistant.answering.checks.excerpts import excerpt_for, is_short
 from assistant.answering.checks.meaning import Meaning
-from assistant.answering.checks.steps import instructs
 from assistant.answering.checks.wording import Evidence, Wording
 from assistant.models.encoders import Inference
-from assistant.text.cues import specific_words
+from assistant.text.cues import instructs, specific_words
 from assistant.text.language import language_of
 from assistant.text.literals import Kind, literals
 from assistant.text.tokens import content_words, name_key, share_in

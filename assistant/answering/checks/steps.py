@@ -1,11 +1,10 @@
 """An answer made only of true sentences can still leave out a step of the fix."""
 
-import re
-
 from assistant.answering.checks.literals import stands_in
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.wording import Wording, code_form
 from assistant.text.code import any_code_lines
+from assistant.text.cues import instructs
 from assistant.text.literals import Kind, Literal, bindings, literals
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import FENCE, plain
@@ -13,21 +12,6 @@ from assistant.text.sentences import clauses, sentences
 from assistant.text.tokens import content_words, share_in
 
 _SAME_STEP = 0.6
-_INSTRUCTS = re.compile(
-    r"^(?:\d{1,2}[.、)] ?)?(?:(?:and|then|first|next|finally|afterwards|also|now|just|please|so|or|to \w+ \w+) )*"
-    r"(?:you (?:can|should|must|need to|have to|may|shall) |do not |don't |never )?"
-    r"(?:add|append|apply|blank|build|call|change|check|clean|clear|convert|copy|create|delete|disable"
-    r"|downgrade|download|drop|edit|enable|ensure|export|get|give|increase|install|keep|link|load|lower"
-    r"|make|modify|move|open|pass|pin|point|put|raise|re-?\w{3,}|run|save|set|specify|start|stop|switch|try"
-    r"|freeze|grant|strip|close|kill|reduce|replace|turn|uninstall|unset|update|upgrade|use|verify|wrap|write)\b"
-    r"|把|^(?:[你您]?(?:可以|需要|应该)|建议)?[先再]?将|(?<![申邀])请(?!求)|^(?:[你您还也则就]|另外)*(?:需要|必须)|必须[先用把除]|[得要][用先把]|改[为成用]|换[成用]|加上|添加|设置|安装|卸载|升级|[升降]到|执行|运行|调用|重[新启编装]"
-    r"|删[除掉]|去掉|下载|修改|检查|确[认保]|拷贝|复制|导出|[多给].{0,30}传|^[先再](?!解)|然后|即可|只留|关[闭掉]|打开|开启|禁用|清[空掉理除]|冻结|换掉|调[大小高低]|减[小少]|增[大加]|^(?:另外)?[还也][要得需]",
-    re.I,
-)
-
-
-def instructs(clause: str) -> bool:
-    return _INSTRUCTS.search(clause) is not None
 
 
 def _is_output(line: str) -> bool:

@@ -100,9 +100,8 @@ def answer_reply(
     answer: Answer, calls: tuple[str, ...], unread: Sequence[str], can_rate: bool
 ) -> Reply:
     language, text = answer.language, answer.text
-    if (
-        answer.status is Status.NOT_FOUND
-    ):  # In a group, pages that may be beside the point are noise.
+    if answer.status is Status.NOT_FOUND:
+        # In a group, pages that may be beside the point are noise.
         text = text.partition(say("leads", language))[0].strip()
     blocks = [*_unread(unread, language), text]
     if answer.citations:
@@ -128,7 +127,7 @@ def _unread(names: Sequence[str], language: str) -> list[str]:
 def _source(citation: Citation, language: str) -> str:
     title = as_text(citation.title, 60)
     facts = [
-        f"[{title}](<{citation.url}>)" if citation.url else title,
+        f"[{title}](<{citation.url}>)" if (citation.url or "").startswith("http") else title,
         as_code(citation.place),
         words(citation.trust.value, language),
         citation.date,

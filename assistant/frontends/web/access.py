@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import hmac
-import ipaddress
 import re
 import secrets
 
@@ -16,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from assistant.errors import InputError
 from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.settings import Settings
+from assistant.text.hosts import is_loopback
 
 COOKIE = "assistant_maintainer"
 # A question of 1 MB may take six as JSON.
@@ -27,13 +27,6 @@ _POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'; "
     "form-action 'self'"
 )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _same(given: str, expected: str) -> bool:

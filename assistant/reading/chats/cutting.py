@@ -8,60 +8,29 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from assistant.reading.entries import Excerpt, Thread
+from assistant.reading.chats.messages import SAME_BREATH, Message, turns_of
+from assistant.reading.entries import Thread
 from assistant.reading.origin import Origin
 from assistant.reading.threads.follow_ups import is_feedback
 from assistant.reading.threads.marks import Header
 from assistant.reading.threads.posts import Post
-from assistant.reading.threads.small_talk import offers_nothing
+from assistant.reading.threads.small_talk import is_an_offer, offers_nothing
 from assistant.reading.threads.trust import thread_of
 from assistant.text.cues import asks, reports_trouble, specific_words
+from assistant.text.logs import is_log_line
 from assistant.text.markup import one_line, plain
 from assistant.text.tokens import name_key
 
-_MENTION = re.compile(
-    r"(?<![A-Za-z0-9_./-])@([^\s@，,：:()（）]{1,40})(?:[(（][^()（）\n]{1,40}[)）])?[ \u2005,，:：]?"
-)
-_QUOTE = re.compile(
-    r"(?:引用|回复|Reply to) ?@?([^\s:：]{1,30}) ?(?:的消息)?[:：]|[「>] ?([^\s:：]{1,30})[:：]"
-)
-_TO_ALL = re.compile(r"@(?:所有人|全体成员|all\b)|^[【\[]?(?:通知|公告)", re.I)
-_ATTACHMENT = re.compile(r"\[(?:图片|表情|动画表情|文件|视频|语音|Photo|Image|Sticker)\]")
 _WANTS_TO_KNOW = re.compile(
-    r"怎[么样]|如何|咋|哪[里个儿]|能不能|有没有|是不是|可不可以|支不支持|有人|(?i:^(?:how|where|which|what|anyone)\b)"
+    r"怎[么样]|如何|咋|哪[里个儿]|能不能|有没有|是不是|可不可以|支不支持|有人|[啥咋什么]{1,2}(?:情况|原因|回事)|(?i:^(?:how|where|which|what|anyone)\b)"
 )
 _ADVISES = re.compile(
     r"试试|试[一]?下|建议|改成|改为|换成|加上|设置?[为成]|就行|就好|即可|应该|可以|需要|是因为|(?i:\b(?:try|you|should|set|add|use|because)\b)"
 )
 NO_REPLIES = "a chat in which no question has a reply"
-_SAME_BREATH = 5 * 60
 _PROMPTLY = 30 * 60
 _OPEN_FOR = 3 * 86400
 _OPEN_AT_MOST = 12
-
-
-@dataclass(frozen=True)
-class Message:
-    author: str
-    excerpt: Excerpt
-    seconds: float | None = None
-    date: str | None = None
-    url: str | None = None
-    addressees: tuple[str, ...] = ()
-    is_maintainer: bool = False
-    is_accepted: bool = False
-    is_guess: bool = False
-    """It may answer another question than the one that it was put under."""
-
-    @property
-    def text(self) -> str:
-        return self.excerpt.text
-
-    def since(self, earlier: "Message") -> float:
-        if self.seconds is None or earlier.seconds is None:
-            return 0
-        gap = self.seconds - earlier.seconds
-        return gap if gap >= -60 else gap % 86400  # A clock without a date has passed midnight.
 
 
 @dataclass
@@ -81,7 +50,7 @@ class _Exchange:
 
 def threads_in(messages: Iterable[Message], origin: Origin) -> list[Thread]:
     exchanges: list[_Exchange] = []
-    for message in _turns(messages, origin):
+    for message in turns_of(messages, origin):
         recent = [
             exchange
             for exchange in exchanges[-_OPEN_AT_MOST:]
@@ -107,12 +76,12 @@ def thread_from(messages: Sequence[Message], origin: Origin) -> Thread:
     while rest and rest[0].author == first.author and not is_feedback(rest[0].text):
         asked.append(rest.pop(0).text)
     lines = "\n".join(asked).split("\n")
-    title = next((line for line in lines if len(specific_words(plain(line))) > 1), lines[0])
+    title = next(
+        (line for line in lines if specific_words(plain(line)) and not is_log_line(line)), lines[0]
+    )
     details = "\n".join(line for line in lines if line != title or len(title) > 200)
     opening = replace(first, excerpt=replace(first.excerpt, text=details))
-    said = [
-        m for m in rest if m.author == first.author or m.is_accepted or not offers_nothing(m.text)
-    ]
+    said = [m for m in rest if m.author == first.author or m.is_accepted or is_an_offer(m.text)]
     return thread_of(one_line(plain(title), 200), [_post(m) for m in (opening, *said)], origin)
 
 
@@ -125,56 +94,6 @@ def _post(message: Message) -> Post:
         marked=message.is_guess,
     )
     return Post(header, message.excerpt, message.url)
-
-
-def _turns(messages: Iterable[Message], origin: Origin) -> list[Message]:
-    """Mentions become addressees, and what one person says in a row becomes one message."""
-    turns: list[Message] = []
-    for message in messages:
-        if _TO_ALL.search(message.text):
-            continue
-        message = _without_mentions(message)
-        message = replace(
-            message, is_maintainer=message.is_maintainer or origin.is_maintainer(message.author)
-        )
-        last = turns[-1] if turns else None
-        if not message.text:
-            continue
-        if last and _is_one_breath(last, message):
-            excerpt = replace(
-                last.excerpt,
-                text=f"{last.text}\n{message.text}",
-                last_line=message.excerpt.last_line,
-            )
-            turns[-1] = replace(last, excerpt=excerpt)
-        else:
-            turns.append(message)
-    return turns
-
-
-def _is_one_breath(last: Message, message: Message) -> bool:
-    return (
-        (last.author, last.excerpt.member) == (message.author, message.excerpt.member)
-        and message.since(last) < _SAME_BREATH
-        and message.addressees in ((), last.addressees)
-        and not (is_feedback(last.text) and asks(message.text))
-    )
-
-
-def _without_mentions(message: Message) -> Message:
-    text, names = _ATTACHMENT.sub("", message.text).strip(), list(message.addressees)
-    if quote := _QUOTE.match(text):
-        names.append(quote[1] or quote[2])
-        # The quoted words are the asker's, up to the end of their line.
-        text = text.partition("\n")[2].lstrip("-— \n") or text[quote.end() :]
-    while mention := _MENTION.match(text := text.strip()):
-        names.append(mention[1])
-        text = text[mention.end() :]
-    closing = [m for m in _MENTION.finditer(text[-100:]) if m.end() == len(text[-100:])]
-    if closing:
-        names.append(closing[0][1])
-        text = text[: -len(closing[0][0])].rstrip()
-    return replace(message, excerpt=replace(message.excerpt, text=text), addressees=tuple(names))
 
 
 def _is_called(author: str, name: str) -> bool:
@@ -201,7 +120,7 @@ def _goes_on(message: Message, own: _Exchange) -> bool:
         words - own.words
     ) > 2
     if is_new or own.is_closed:
-        return False
+        return not is_new and is_feedback(message.text, worked=False)
     is_soon = message.since(own.messages[-1]) < _PROMPTLY
     if own.is_answered and _is_question(message) and not words & own.words:
         return is_feedback(message.text)
@@ -233,9 +152,13 @@ def _place(message: Message, recent: list[_Exchange]) -> tuple[_Exchange, Messag
     if counts[-1] >= counts[-2] + (1 if shared[-1] in waiting else 2):
         return shared[-1], message
     likely = waiting or [e for e in prompt if e.has(message.author)]
-    # Once it is answered, more is taken for the same question only if it follows at once.
+    # Once it is answered, more is taken for it only at once, and if no stranger has spoken since.
     is_sure = len(likely) == 1 and (
-        bool(waiting) or message.since(likely[0].messages[-1]) < _SAME_BREATH
+        bool(waiting)
+        or (
+            message.since(likely[0].messages[-1]) < SAME_BREATH
+            and not likely[0].messages[-1].is_guess
+        )
     )
     guess = (likely or prompt or candidates)[-1]
     return guess, replace(message, is_guess=not is_sure)
@@ -251,5 +174,6 @@ def _add(exchange: _Exchange, message: Message) -> None:
     elif is_feedback(message.text, worked=True):
         exchange.is_closed = True
     else:
+        exchange.is_closed = False
         exchange.words |= specific_words(message.text)
         exchange.is_answered &= not is_feedback(message.text, worked=False)

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from assistant.reading.boilerplate import date_in
-from assistant.reading.chats.cutting import Message
+from assistant.reading.chats.messages import Message
 from assistant.reading.entries import Excerpt
 from assistant.reading.threads.marks import parse_header
 from assistant.text.cues import asks, reports_trouble

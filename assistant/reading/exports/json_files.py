@@ -13,7 +13,7 @@ from assistant.reading.exports.located import Located, parse
 from assistant.reading.origin import Origin
 from assistant.reading.passages import passages_of
 from assistant.reading.tables.columns import is_readable, roles_of
-from assistant.reading.tables.threads import Record, chat_of, threads_of
+from assistant.reading.tables.threads import Record, chat_of, threads_of_records
 from assistant.records import Passage
 
 _STARTS_AS_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|\s*+\[\s*+\]\s*$')
@@ -95,7 +95,9 @@ def _threads(found: dict[str, list[Located]], origin: Origin) -> list[Thread]:
     if found["slack"]:
         threads += slack.read_channel([("", item) for item in found["slack"]], origin)
     if found["question"]:
-        threads += threads_of((r for item in found["question"] for r in _answers(item)), origin)
+        threads += threads_of_records(
+            (r for item in found["question"] for r in _answers(item)), origin
+        )
     elif found["chat"] and not threads:
         threads += chat_of((_record(item) for item in found["chat"]), origin)
     return threads

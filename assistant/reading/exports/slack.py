@@ -7,7 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from assistant.reading.chats.cutting import NO_REPLIES, Message, thread_from, threads_in
+from assistant.reading.chats.cutting import NO_REPLIES, thread_from, threads_in
+from assistant.reading.chats.messages import Message
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Thread, Unreadable
 from assistant.reading.exports.fields import address, excerpt_of, objects

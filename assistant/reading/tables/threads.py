@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from assistant.reading.chats.cutting import Message, threads_in
+from assistant.reading.chats.cutting import threads_in
+from assistant.reading.chats.messages import Message
 from assistant.reading.chats.transcripts import moment_of
 from assistant.reading.entries import Excerpt, Reply, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day
@@ -75,7 +76,7 @@ def read_delimited(text: str, origin: Origin) -> list[Passage] | None:
 
 def threads_of_table(table: Table, origin: Origin, date: str | None = None) -> list[Thread]:
     records = _records(table, origin)
-    return chat_of(records, origin) if table.is_chat else threads_of(records, origin, date)
+    return chat_of(records, origin) if table.is_chat else threads_of_records(records, origin, date)
 
 
 def _records(table: Table, origin: Origin) -> Iterator[Record]:
@@ -100,7 +101,9 @@ def chat_of(records: Iterable[Record], origin: Origin) -> list[Thread]:
     return threads_in(messages, origin)
 
 
-def threads_of(records: Iterable[Record], origin: Origin, date: str | None = None) -> list[Thread]:
+def threads_of_records(
+    records: Iterable[Record], origin: Origin, date: str | None = None
+) -> list[Thread]:
     questions: dict[tuple[str, str], _Question] = {}
     question = None
     for record in records:

@@ -18,14 +18,15 @@ _TROUBLE_GONE = re.compile(
 )
 _FAILED = re.compile(
     r"不[行对好管起存生支认适识能了是]|没[用有找效啥什变反作成这那加注]|无效|无法|还是|仍然|依然|依旧|照样|照旧"
-    r"|报错|失败|找不到|查无|白搭|白费|瞎|编的|胡|错的|更[慢糟差]|崩|压根|根本|忽略|error|exception"
+    r"|报错|失败|找不到|查无|白搭|白费|瞎|编的|胡|错的|更[慢糟差]|崩|压根|根本|忽略|[也又][爆报挂卡]|error|exception"
     r"|n't\b|\b(?:not|no|never|nothing|none|neither|nor|cannot|still|fail\w*|ignor\w+|useless|wrong"
     r"|unknown|unrecogni\w+|invalid|crash\w*|worse|broke\w*|made up|bogus|reject\w*|throws?|threw"
-    r"|raises?|only once|(?:hangs?|back) again|same (?:result|problem|issue))\b"
+    r"|raises?|only once|(?:hangs?|back) again|unfortunately|(?:^|(?<=the ))same (?!as\b|thing worked)\w+)\b"
+    r"|(?<!thanks)(?<!thank you)(?<!works)(?<!working) again\W*$"
 )
 _WORKED = re.compile(
     r"管用|有效|有用|好使|可行|奏效|生效|靠谱|正解|解决|搞定|成功|正常|好了|可以了|行了|通了|过了|对的|说得对|对了"
-    r"|跑起来|就好|ok了|采纳|\b(?:work(?:s|ed|ing)|fix(?:ed|es)|solve[ds]|resolved|did (?:it|the (?:trick|job))"
+    r"|跑起来|出来了|就好|ok了|采纳|\b(?:work(?:s|ed|ing)|fix(?:ed|es)|solve[ds]|resolved|did (?:it|the (?:trick|job))"
     r"|(?:was|is|had it|got it) (?:right|correct)|(?:was|is) (?:it|the (?:fix|answer|one|solution|key|cause))"
     r"|nailed|spot on|got me|helped|cured|sorted|success\w*|succeed\w*|all good"
     r"|(?:fine|cleanly|correctly|properly|(?:open|load|run|build|start|compile|passe)s) now)\b"
@@ -52,12 +53,12 @@ _KINDS_OF_FIX = (
 )
 # Praise that names no reply may be about something else altogether.
 _ANOTHER_CAUSE = re.compile(
-    r"自己|但|不过|其实|原来|[之以]前|只有?一次"
+    r"自己|算了|never ?mind|但|不过|其实|原来|[之以]前|只有?一次"
     r"|\b(?:but|however|actually|instead|unfortunately|before|used to|once|my own|myself)\b"
 )
 _QUOTED_LINE = re.compile(r"^>+ ?(.*)$", re.M)
 _OWN_FIX = re.compile(
-    r"自己(?:解决|搞定|找到|查到|发现)|(?:最后|后来|最终)我?(?:发现|是|通过|把|改)|找到原因|原来是"
+    r"自己(?:解决|搞定|找到|查到|发现)|(?:最后|后来|最终)我?(?:发现|是|通过|把|改)|找到原因|原来是|是我.{0,15}(?:不对|[写配搞弄]错|忘|没)"
     r"|\b(?:myself|my own|figured it out|turn(?:s|ed) out|in the end i|i ended up|found the (?:cause|fix))\b"
 )
 _NUMERALS = {
@@ -84,7 +85,8 @@ _PLACES = (
 )
 _TAKES_BACK = re.compile(r"(?:it|then|that|still)\b|还是|仍然|后来|结果|又")
 _TRIED = re.compile(
-    r"还是|仍然|依然|不行|没用|不管用|没效|试[了过]|\b(?:still|tried|did(?:n't| not) (?:work|help)|no luck)\b"
+    r"还是|仍然|依然|不行|没用|不管用|没效|试[了过]|[也又][爆报挂卡崩]"
+    r"|\b(?:still|again|same|tried|did(?:n't| not) (?:work|help)|no luck)\b"
 )
 _TURN = re.compile(r"\b(?:but|while|whereas|however)\b|但是?|不过|倒是|反而")
 
