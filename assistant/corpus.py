@@ -19,6 +19,7 @@ from assistant.store.indexer import (
     update_index,
 )
 from assistant.team.ledger import Ledger
+from assistant.workspace import SETTINGS_FILE
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,14 @@ class Corpus:
                     f"{path} does not exist, so the index was left as it is. Check its name."
                 )
         named = [listed.get(path) or Source(path=path) for path in resolved]
+        if (
+            self.settings.listed_sources()
+            and listed.keys() - resolved.keys()
+            and not self.settings.index
+        ):
+            log.warning(
+                "The index will hold only these paths. `assistant sync` brings the listed sources back beside them."
+            )
         return self._update(named, progress, rebuild=rebuild, with_team=False)
 
     def sync(self, progress: Progress | None) -> IndexReport:
@@ -67,6 +76,7 @@ class Corpus:
                     raise
                 log.warning("Warning: %s was not added. %s", source.name, error)
         catalog.record(self.settings, added, self._current())
+        log.info("Listed in %s.", self.settings.workspace / SETTINGS_FILE)
         return self._update(self.settings.workspace_sources(), progress)
 
     def remove(self, name: str, progress: Progress | None) -> IndexReport:

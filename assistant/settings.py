@@ -210,6 +210,7 @@ def first_problem(error: ValidationError) -> tuple[str, str]:
     problem = error.errors()[0]
     causes = {
         "extra_forbidden": "no such setting",
+        "tuple_type": 'it must be a list, such as ["a"]',
         "string_pattern_mismatch": "its form is not allowed",
     }
     cause = causes.get(problem["type"], problem["msg"].removeprefix("Value error, "))
@@ -223,7 +224,9 @@ def _read_file(place: Workspace) -> dict[str, Any]:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
-        raise InputError(f"{path} cannot be read: {error}. Save it as TOML in UTF-8.") from None
+        raise InputError(
+            f"{path} cannot be read: {error}. Save it as TOML in UTF-8, with / in paths."
+        ) from None
     # Paths in the file are relative to the file, wherever the command runs.
     for name in ("index", "models_dir", "model", "embedder", "reranker", "checker"):
         if isinstance(values.get(name), str):

@@ -88,6 +88,10 @@ def _source(source: Source) -> str:
         raise InputError("git is not installed. Install it.")
     if (checkout := Checkout.of(source)) is None:
         raise _Warning("It has not been fetched. Run `assistant sync`.")
+    if gone := [inner for inner in source.paths if not (source.path / inner).exists()]:
+        raise InputError(
+            f"{gone[0]} is no longer in the repository. Correct `paths` in assistant.toml."
+        )
     return f"{source.git} at {checkout.commit[:10]}"
 
 

@@ -27,6 +27,7 @@ _IS_HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,3}<(?:!doctype html|html|head|body)\b",
     re.I | re.S,
 )
+_OPENS_A_BLOCK = re.compile(r"\s*<(?:h[1-6]|p|div|main|article|section|meta|title)\b", re.I)
 _NESTING_TAG = re.compile(r"<(/?)(?:div|span|section|article|blockquote|ul|ol|table)\b", re.I)
 _FURNITURE = ["script", "style", "nav", "footer", "aside", "button", "template", "noscript", "svg"]
 _BLOCKS = frozenset(
@@ -57,7 +58,11 @@ class WebPage(Converted):
 
 
 def is_html(text: str) -> bool:
-    return _IS_HTML.match(text[:2000]) is not None
+    """A whole page, or a part of one. Markdown may open with a tag too, but does not keep to tags."""
+    if _IS_HTML.match(text[:2000]):
+        return True
+    is_wrapped = _OPENS_A_BLOCK.match(text[:2000]) and text.rstrip().endswith(">")
+    return bool(is_wrapped) and not re.search(r"^(?:#{1,6} |```|[-*] )", text, re.M)
 
 
 def as_markdown(fragment: str) -> str:
@@ -267,6 +272,10 @@ def _blocks(root: Tag) -> Iterator[tuple[str, int]]:
                 yield fenced(node.get_text()), line
             elif node.name == "code":
                 text += f"`{node.get_text()}`"
+            elif (
+                node.name == "sup"
+            ):  # Neither 10⁶ nor a footnote's number may join the digits before it.
+                text += "" if node.a or node.find_parent("a") else f"^{node.get_text()}"
             elif node.name == "a" and (link := _as_link(node)):
                 text += link
             else:

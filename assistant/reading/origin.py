@@ -2,13 +2,15 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from assistant.text.secrets import mask_secrets
 from assistant.text.tokens import name_key
 
 log = logging.getLogger(__name__)
+
+_WARNINGS_SHOWN, _WARNINGS_KEPT = 100, 5
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Origin:
     maintainers: tuple[str, ...] = ()
     site: str = ""
     """The forum's or chat's address, which its exports leave out."""
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    """Each with the file or member that it is about."""
 
     @property
     def suffix(self) -> str:
@@ -32,4 +36,14 @@ class Origin:
 
     def warn(self, message: str) -> None:
         """Tells of a part that was left out while the rest is read."""
-        log.warning("%s: %s.", self.file, mask_secrets(message))
+        self.warnings.append((self.file, mask_secrets(message)))
+        if len(self.warnings) <= _WARNINGS_SHOWN:
+            log.warning("%s: %s.", *self.warnings[-1])
+
+    def summary(self) -> str | None:
+        shown = [
+            text if file == self.file else f"{file}: {text}"
+            for file, text in self.warnings[:_WARNINGS_KEPT]
+        ]
+        more = len(self.warnings) - len(shown)
+        return ". ".join(shown + [f"And {more} more"] * bool(more)) or None

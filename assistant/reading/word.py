@@ -51,6 +51,8 @@ def read_word(data: bytes, origin: Origin) -> list[Passage]:
             number += len(content) if kind == "table" else 1
         if kind == "item":
             converted.add("", number - 1)
+    if document.element.xpath(".//w:footnoteReference"):
+        origin.warn("its footnotes are not read; move what matters into the text")
     if not tables:
         return converted.as_page(origin)
     with suppress(Unreadable):  # Nothing but a title may stand beside the tables.
@@ -116,7 +118,7 @@ def _text(runs: list[Run], document: Any) -> str:
 
     pieces = []
     for (is_code, address), group in groupby(runs, key=marks):
-        text = "".join(run.text for run in group)
+        text = "".join("^" * bool(run.font.superscript and run.text) + run.text for run in group)
         if address and text not in address:
             text = f"[{text}]({address})"
         pieces.append(f"`{text}`" if is_code and text.strip() else text)

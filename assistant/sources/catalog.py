@@ -1,5 +1,6 @@
 """Edits the list of sources in assistant.toml. The file's comments and other settings stay."""
 
+import logging
 import os
 import shutil
 import tomllib
@@ -16,6 +17,8 @@ from assistant.errors import InputError
 from assistant.settings import Settings, Source
 from assistant.sources.listing import named
 from assistant.workspace import CHECKOUTS, SETTINGS_FILE, bundled
+
+log = logging.getLogger(__name__)
 
 _NEW_FILE = """\
 # The settings of support-assistant. `assistant add` and `assistant remove` edit the sources.
@@ -48,6 +51,7 @@ def record(settings: Settings, added: Sequence[Source], indexed: Sequence[Source
                 n for n, other in enumerate(_placed(settings, listed)) if other.path == source.path
             ]
             if same:
+                log.info("This replaces its earlier settings: %s", listed[same[0]].unwrap())
                 del listed[same[0]]
             _append(listed, source, settings.workspace)
         named(_placed(settings, listed))

@@ -29,24 +29,26 @@ class SourceFile:
     members: Mapping[str, Path] = field(default_factory=dict)
 
     def digest(self) -> str:
-        """Of the content. Like `passages`, it raises `OSError` for a file that is out of reach."""
+        """Of the content. Like `read`, it raises `OSError` for a file that is out of reach."""
         digest = hashlib.sha256()
         for data in self._contents():
             digest.update(data)
         return digest.hexdigest()
 
-    def passages(self) -> list[Passage]:
+    def read(self) -> tuple[list[Passage], str | None]:
+        """Its passages, and what was left out of them."""
         origin = Origin(self.name, self.source.maintainers, self.source.url)
         if not self.members:
-            return read_passages(origin, self._read(self.path))
+            return read_passages(origin, self._bytes(self.path)), origin.summary()
+        members = {name: partial(self._bytes, path) for name, path in self.members.items()}
         with explaining_damage():
-            return read_export({n: partial(self._read, p) for n, p in self.members.items()}, origin)
+            return read_export(members, origin), origin.summary()
 
     def _contents(self) -> Iterator[bytes]:
         yield "\n".join(self.members).encode()
-        yield from map(self._read, self.members.values() or [self.path])
+        yield from map(self._bytes, self.members.values() or [self.path])
 
-    def _read(self, path: Path) -> bytes:
+    def _bytes(self, path: Path) -> bytes:
         if path.is_symlink():
             try:
                 inside = path.resolve(strict=True).relative_to(self.source.path)

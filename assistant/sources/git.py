@@ -145,6 +145,8 @@ def _git(source: Source, *arguments: str) -> str:
         said = run.stderr.decode(errors="replace").strip()
         cause = re.search(r"^(?:fatal|error|ssh): (.*)", said, re.M)
         cure = "Check the address, the network and your access to it"
+        if "remote ref" in said:
+            cure = "Name a branch or tag that it has"
         raise InputError(
             f"git cannot fetch {source.git}: {mask_secrets(cause[1] if cause else said[-200:]).rstrip('.')}. "
             f"{cure if arguments[0] == 'fetch' else f'If it happens again, delete {source.path}'}."

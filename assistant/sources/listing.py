@@ -1,5 +1,6 @@
 """Lists the files of the sources, names each as citations will, and notes what is out of reach."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,6 +15,8 @@ from assistant.sources.files import SourceFile
 from assistant.sources.git import Checkout
 from assistant.sources.links import link_to
 from assistant.text.language import printable
+
+log = logging.getLogger(__name__)
 
 _NOT_CONTENT = frozenset(["node_modules", "__pycache__", "__MACOSX"])
 _HIDDEN = (".", "~$")  # The second starts Office's lock files.
@@ -108,7 +111,12 @@ class _Walk:
         self.listing.identities[source.name] = identity
         for start in [root / inner for inner in source.paths] or [root]:
             if start.resolve() != start or not start.exists():
-                if not source.git:  # In a repository, what is gone was deleted.
+                if source.git:  # What is gone from a repository was deleted or moved.
+                    log.warning(
+                        "Warning: %s is no longer in the repository. Correct `paths` in assistant.toml.",
+                        self._origin(start),
+                    )
+                else:
                     self.listing.unreachable[self._origin(start)] = f"{start} is missing, or a link"
             elif start.is_dir():
                 yield from self._under(start)

@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -21,8 +21,9 @@ class ReadFile:
     digest: str
     passages: list[Passage] = field(default_factory=list)
     set_aside: str | None = None
-    vectors: list[tuple[searchable.VectorText, ...]] = field(default_factory=list)
+    vectors: Sequence[tuple[searchable.VectorText, ...]] = field(default_factory=list)
     """For each passage; empty for one that no search should find."""
+    warning: str | None = None
 
 
 @dataclass
@@ -87,7 +88,7 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
 
 
 def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust]) -> ReadFile:
-    passages = file.passages()
+    passages, warning = file.read()
     if file.source.trust == "none":
         passages = [
             replace(p, trust=Trust.UNCONFIRMED) if p.trust.is_evidence else p for p in passages
@@ -105,6 +106,7 @@ def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust]) -> ReadFi
             for p in passages
         ]
     wanted = zip(passages, searchable.findable(passages), strict=True)
-    return ReadFile(
-        file, digest, passages, None, [searchable.vector_texts(p) if ok else () for p, ok in wanted]
-    )
+    vectors = [
+        searchable.vector_texts(passage) if is_wanted else () for passage, is_wanted in wanted
+    ]
+    return ReadFile(file, digest, passages, None, vectors, warning)

@@ -18,6 +18,8 @@ class Contents:
     embedder: str
     updated: str
     source_names: list[str]
+    partly_read: dict[str, str]
+    """What was left out, by file name."""
 
 
 def contents_of(database: sqlite3.Connection) -> Contents:
@@ -34,4 +36,7 @@ def contents_of(database: sqlite3.Connection) -> Contents:
         embedder=meta["embedder"],
         updated=meta["updated"],
         source_names=[source["name"] for source in meta["sources"]],
+        partly_read=dict(
+            database.execute("SELECT name, warning FROM files WHERE warning NOT NULL ORDER BY 1")
+        ),
     )

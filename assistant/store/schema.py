@@ -18,7 +18,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
     origin TEXT NOT NULL, product TEXT NOT NULL, is_product_set INTEGER NOT NULL, link TEXT,
-    date TEXT, set_aside TEXT
+    date TEXT, set_aside TEXT, warning TEXT
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,

@@ -63,8 +63,8 @@ def _delete(database: sqlite3.Connection, name: str, frequencies: Counter[str]) 
 def _insert(database: sqlite3.Connection, item: ReadFile, frequencies: Counter[str]) -> None:
     file, product = item.file, item.file.source.product
     file_id = database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, ?)",
-        (file.name, item.digest, file.origin, product, bool(product), item.set_aside),
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)",
+        (file.name, item.digest, file.origin, product, bool(product), item.set_aside, item.warning),
     ).lastrowid
     names = dict.fromkeys(filter(None, [*PurePosixPath(file.name).parts[:-1], product]))
     folders = " ".join([*map(searchable.folder_term, names), *searchable.scope_terms(file.origin)])

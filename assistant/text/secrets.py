@@ -29,14 +29,19 @@ _NAME = (
     r"|access[_. -]?(?:key(?:[_. -]?id)?|id)"
     r"|(?:api|app|account|private|signing)[_.-]?key|token|(?<![\w-])[as]k|密码|口令|密钥|秘钥)"
 )
+# What may stand between a label and its value, in Markdown and in code.
+_CLOSES, _OPENS = r"(?:[\"'`]\]?|\*\*)?", r"(?:\*\*)? {0,9}(?:[\"'`]|\*\*)?"
 _VALUE = r"([!#-&*+\--:=?-Z^_a-z~]{6,}+)(?![(\[\w])"
 # In each, the first group leads up to the value and the second is the value.
 _LABELLED = [
     re.compile(pattern, re.A | re.I)
     for pattern in (
         r"(\b(?:Bearer|Authorization: ?(?:Basic|token)) )([\w.~+/-]{12,}+=*)",
-        rf"({_NAME}[\"']? {{0,9}}(?:[=:：]|=>) {{0,9}}[\"'])([^\"'\s][^\"'\n]{{5,200}}+)(?=[\"'])",
-        rf"({_NAME}[\"']?(?: {{0,9}}[=:：是为]| is) {{0,9}}[\"']?){_VALUE}",
+        rf"({_NAME}{_CLOSES} {{0,9}}(?:[=:：]|=>) {{0,9}}[\"'])([^\"'\s][^\"'\n]{{5,200}}+)(?=[\"'])",
+        rf"({_NAME}{_CLOSES}(?: {{0,9}}[=:：是为]| is){_OPENS}){_VALUE}",
+        rf"(\| ?{_NAME} {{0,30}}\| {{0,9}}`?)(?=\S{{0,40}}\d)(?!u?int|float){_VALUE}",
+        rf"((?:\bredis-cli [^\n]{{0,100}}?-a|\b(?:sshpass|login) [^\n]{{0,100}}?(?<=\s)-p) [\"']?){_VALUE}",
+        r"(\bCookie: ?[\w-]{1,40}=)([^\s\"']{12,}+)",
         rf"((?<![\w-])--[\w-]{{0,20}}?{_NAME} [\"']?)(?!-){_VALUE}",
         rf"({_NAME}(?:</name>\s{{0,20}}<value)?>)([^<>\s]{{6,200}}+)(?=</)",
         r"(\bmysql\w{0,5} [^\n]{0,100}? (?-i:-p)[\"']?)([^\s\"']{4,100}+)",
@@ -45,7 +50,7 @@ _LABELLED = [
 ]
 _URL_PASSWORD = re.compile(r"(://[^\s:/@]{0,100}+:)([^\s/\"']{1,200})(?=@)")
 _PLACEHOLDER = re.compile(
-    r"^[$<{%*\[/~]|^\.|(?i:x{3}|your|example$|changeme|redacted)|(.)\1{5}|\*{3}|\.{3}|^\d\.\d|[^\x00-\x7f]"
+    r"^[<{%*\[/~]|^\$[A-Za-z_({]|^\.|(?i:x{3}|your|example$|changeme|redacted)|(.)\1{5}|\*{3}|\.{3}|^\d\.\d|[^\x00-\x7f]"
     r"|^(?i:(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd|secret|token))$",
     re.A,
 )
@@ -68,6 +73,7 @@ _PHONE = re.compile(
     r"|(?<![\w.+-])(?:\([2-9]\d\d\) ?|[2-9]\d\d-)[2-9]\d\d-\d{4}(?![\w-])|(?<![\w)])\+[1-9]\d{10,12}(?![\w.])",
     re.A,
 )
+_LOGS_IN = re.compile(r"\b(?:ssh|sftp|ssh-copy-id)(?: -\S+(?: [^\s-]\S*)?){0,6} $")
 _SIZE_BEFORE = re.compile(
     r"(?i:size|bytes?|alloc\w*|limit|memory|step|count|total|seed|offset)\W{0,4}(?:of )?$"
 )
@@ -116,7 +122,8 @@ def _mask_value(match: re.Match[str]) -> str:
 
 def _mask_email(match: re.Match[str]) -> str:
     is_placeholder = re.search(r"(?i:^(?:you|your\w*|x{3,}|user(?:name)?)@)", match[0])
-    return match[0] if is_placeholder else MASK
+    is_login = _LOGS_IN.search(match.string[max(match.start() - 80, 0) : match.start()])
+    return match[0] if is_placeholder or is_login else MASK
 
 
 def _mask_phone(match: re.Match[str]) -> str:

@@ -1,12 +1,13 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.reading.entries import Unreadable
-from tests.formats import FIX, FIX_ZH, INVENTED, QUESTION, QUESTION_ZH, workbook
+from tests.formats import FIX, FIX_ZH, INVENTED, QUESTION, QUESTION_ZH, saved, workbook
 from tests.pages import read
 
 
@@ -72,21 +73,30 @@ def test_a_status_column_gives_the_trust_under_a_merged_question_too():
     ]
 
 
-def test_what_is_left_out_or_not_trusted_is_told_by_line(caplog):
-    text = table(
-        ["question", "answer"],
-        [QUESTION, FIX],
-        [QUESTION, INVENTED],
-        [QUESTION_ZH, "a", "b"],
-        ["", "c"],
+def test_an_answer_merged_over_two_questions_serves_both():
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook(FAQ=[["问题", "答案"], [QUESTION, FIX], [QUESTION_ZH]]))
     )
-    assert [trust for *_, trust in rows_in(text)] == ["unconfirmed", "unconfirmed"]
+    book.active.merge_cells("B2:B3")
+    assert rows_in(saved(book)) == [(QUESTION, FIX, "accepted"), (QUESTION_ZH, FIX, "accepted")]
+
+
+def test_what_is_left_out_or_not_trusted_is_told_by_line_and_remembered(make):
+    rows = [
+        [QUESTION, FIX, ""],
+        ["", INVENTED, ""],
+        [QUESTION_ZH, "a", "b", "c"],
+        ["Why?", "Fixed", ""],
+    ]
+    assistant = make({"faq.csv": table(["question", "answer", "notes"], *rows)})
+    assert [passage.trust for passage in assistant.passages()] == ["unconfirmed", "unconfirmed"]
+    warned = assistant.index().contents.partly_read["faq.csv"]
     for told in (
+        "“notes” is not read",
         "line 2 counts as unconfirmed",
         "line 4 is skipped: more cells",
-        "line 5 is skipped: it has an answer",
     ):
-        assert told in caplog.text
+        assert told in warned
 
 
 @pytest.mark.parametrize(

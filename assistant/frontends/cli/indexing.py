@@ -75,6 +75,7 @@ def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
         print(f"{'Source':<10} {name}: {place}")
     print(f"{'Updated':<10} {contents.updated}")
     _print_contents(contents)
+    _print_files("Read in part", contents.partly_read)
 
 
 def _print_contents(contents: "Contents") -> None:
@@ -85,9 +86,13 @@ def _print_contents(contents: "Contents") -> None:
         f"The index holds {sum(contents.passages.values())} passages from {contents.files} files"
         + (f": {counts}." if counts else ".")
     )
-    if contents.set_aside:
-        print(f"Set aside ({len(contents.set_aside)}):")
-    for name, reason in contents.set_aside.items():
+    _print_files("Set aside", contents.set_aside)
+
+
+def _print_files(heading: str, reasons: dict[str, str]) -> None:
+    if reasons:
+        print(f"{heading} ({len(reasons)}):")
+    for name, reason in reasons.items():
         print(f"  {name}: {reason}")
 
 

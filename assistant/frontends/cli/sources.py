@@ -1,6 +1,5 @@
 """`init`, `add`, `sync` and `remove`."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -89,10 +88,6 @@ def add(
     assistant = make_assistant(index=index, model="none")
     with progress_bars() as progress:
         report = assistant.add(*sources, progress=progress)
-    print(
-        f"The sources in {assistant.settings.workspace}: {', '.join(report.contents.source_names)}.",
-        file=sys.stderr,
-    )
     print_report(report, as_json)
 
 

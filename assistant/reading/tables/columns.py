@@ -19,10 +19,13 @@ Row = tuple[int, int, Sequence[str]]
 _NAMES = {
     "question": """question questions q 问题 提问 问 标准问 标准问题 标准问法 常见问题 用户问题 问题标题 questiontitle
         questiontext title 标题 subject 主题 query prompt instruction problem issue error errormessage 报错
-        报错信息 错误 错误信息 symptom 现象 问题现象 故障现象 问题描述 问题内容""",
+        报错信息 错误 错误信息 symptom 现象 问题现象 故障现象 问题描述 问题内容 故障描述 客户问题
+        faq issuedescription problemdescription customerquestion userquestion""",
     "answer": """acceptedanswer acceptedresponse 采纳答案 最佳答案 标准答案 参考答案 参考回答 官方回复 answer answers
         a 答案 回答 答 答复 解答 answertext answerbody 答案内容 回答内容 回复内容 solution resolution fix workaround
-        解决方案 解决方法 解决办法 处理方法 处理方案 解法 response reply replies 回复 output completion""",
+        解决方案 解决方法 解决办法 处理方法 处理方案 解法
+        处理办法 解决措施 处理措施 处理建议 解决步骤 resolutionnotes agentanswer
+        response reply replies 回复 output completion""",
     "details": """details detail description body questionbody 问题描述 问题详情 描述 详情 error errormessage 报错
         报错信息 错误信息 相似问 相似问题 相似问法 title 标题 input""",
     "status": """accepted isaccepted isanswer 是否采纳 已采纳 采纳 采纳状态 是否被采纳 verified confirmed solved resolved
@@ -33,6 +36,7 @@ _NAMES = {
     "date": """updated updatedat lastupdated 更新时间 更新日期 date 日期 time timestamp datetime 时间 发送时间 created
         createdat 创建时间 回答时间""",
     "product": "product project 产品 项目 framework 框架",
+    "cause": "cause rootcause 原因 问题原因 原因分析",
     "message": "message text content 消息 内容 消息内容 聊天内容",
 }
 
@@ -65,6 +69,22 @@ def roles_of(header: tuple[str, ...]) -> dict[str, int]:
         if (column := next(columns, None)) is not None:
             roles[role] = column
     return roles
+
+
+def unread_columns(table: Table) -> list[str]:
+    """Those whose names promise more of the answer."""
+    wanted = {
+        *_NAMES["answer"].split(),
+        "note",
+        "notes",
+        "remarks",
+        "comment",
+        "comments",
+        "备注",
+        "注意事项",
+    }
+    unread = (name for n, name in enumerate(table.header) if n not in table.roles.values())
+    return [name for name in unread if name_key(normalize(name)) in wanted]
 
 
 def is_readable(roles: dict[str, int]) -> bool:

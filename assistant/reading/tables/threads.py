@@ -11,7 +11,7 @@ from assistant.reading.entries import Excerpt, Reply, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day
 from assistant.reading.origin import Origin
 from assistant.reading.passages import passages_of
-from assistant.reading.tables.columns import NAME_THE_COLUMNS, Table, find_table
+from assistant.reading.tables.columns import NAME_THE_COLUMNS, Table, find_table, unread_columns
 from assistant.reading.tables.dates import days_of
 from assistant.reading.tables.delimited import DELIMITERS, TOO_MANY_CELLS, rows_in, whole_rows
 from assistant.records import Passage, Trust
@@ -39,7 +39,10 @@ _STATUS = {
     )
     for word in words.split()
 }
-_NO_ANSWER = re.compile(r"\W*|(?i:n/?a|#n/a|null|none|nan|tbd|todo)|待补充|暂无|待定|无")
+_NO_ANSWER = re.compile(
+    r"\W*|待补充|暂无|待定|无|已(?:解决|修复|完成)"
+    r"|(?i:n/?a|#n/a|null|none|nan|tbd|todo|fixed|done|(?:un)?resolved|duplicate|won't (?:do|fix))"
+)
 _OPENING_CHARS = 50_000
 
 
@@ -66,7 +69,7 @@ def read_delimited(text: str, origin: Origin) -> list[Passage] | None:
     for delimiter in DELIMITERS:
         found = find_table(rows_in(opening, delimiter))
         # A sentence may list "question, answer" too, but no rows of that width follow it.
-        if found and sum(1 if len(row[2]) > 1 else -1 for row in found.rows) >= 0:
+        if found and _has_rows(found, origin):
             table = find_table(whole_rows(text, delimiter))
             return passages_of(origin.file, threads_of_table(table, origin)) if table else None
     if origin.suffix in (".csv", ".tsv") and text.strip():
@@ -74,7 +77,17 @@ def read_delimited(text: str, origin: Origin) -> list[Passage] | None:
     return None
 
 
+def _has_rows(table: Table, origin: Origin) -> bool:
+    is_named_so = origin.suffix in (".csv", ".tsv")
+    return (
+        is_named_so
+        or sum(1 if 1 < len(row[2]) <= len(table.header) else -1 for row in table.rows) >= 0
+    )
+
+
 def threads_of_table(table: Table, origin: Origin, date: str | None = None) -> list[Thread]:
+    if unread := unread_columns(table):
+        origin.warn(f"the column “{unread[0]}” is not read; move what matters into the answer's")
     records = _records(table, origin)
     return chat_of(records, origin) if table.is_chat else threads_of_records(records, origin, date)
 
@@ -115,8 +128,9 @@ def threads_of_records(
             question = questions.setdefault((asked, product), _Question(asked, product))
         if _NO_ANSWER.fullmatch(answer):
             continue
-        # Under a merged cell the question is blank. Only marks can tell those answers apart.
-        if question and (cells["question"] or "status" in cells):
+        # A row with nothing but an answer may go on from the row above, or have lost its question.
+        is_bare = not any(text for role, text in cells.items() if role != "answer")
+        if question and (cells["question"] or "status" in cells or is_bare):
             question.answers.setdefault(answer, record)
         else:
             origin.warn(f"line {record.first_line} is skipped: it has an answer and no question")
@@ -138,6 +152,9 @@ def _thread(question: _Question, origin: Origin, days: dict[str, str]) -> Thread
         )
         for answer, record in question.answers.items()
     )
+    cause = clean(next(iter(question.answers.values())).cells.get("cause"))
+    if len(replies) == 1 and not _NO_ANSWER.fullmatch(cause):
+        replies += (replace(replies[0], excerpt=replace(replies[0].excerpt, text=cause)),)
     title = one_line(plain(question.text).partition("\n")[0], 300)
     return Thread(title, question.text, replies, page=question.product)
 
@@ -158,6 +175,6 @@ def _trust(record: Record, answers: int, origin: Origin) -> Trust:
     if status is None and answers > 1:
         origin.warn(
             f"line {record.first_line} counts as unconfirmed: its question has several answers; "
-            "keep one, or add a column `accepted`"
+            "keep or join them in one cell, or add a column `accepted`"
         )
     return Trust.ACCEPTED if status is None and answers == 1 else Trust.UNCONFIRMED

@@ -1,13 +1,16 @@
 """Excel workbooks. `lines` count a sheet's rows."""
 
 import io
+import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 
 from assistant.reading.entries import Unreadable
 from assistant.reading.exports.fields import clean
@@ -18,6 +21,7 @@ from assistant.reading.tables.threads import threads_of_table
 from assistant.records import Passage
 
 _COLUMNS = 100
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2})(\d+):[A-Z]+(\d+)"')
 
 
 def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
@@ -48,10 +52,25 @@ def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
 
 def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some writers declare a single cell, and others a million rows.
+    merged = _merged_downwards(sheet)
+    carried: dict[int, tuple[int, str]] = {}
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if cells:
-            texts = [_text(cell) for cell in cells[:_COLUMNS]]
-            yield number, number, texts + [""] * (_COLUMNS - len(texts))
+            texts = [_text(cell) for cell in cells[:_COLUMNS]] + [""] * (_COLUMNS - len(cells))
+            carried |= {column: (last, texts[column]) for column, last in merged.get(number, ())}
+            for column, (last, text) in carried.items():
+                texts[column] = text if number <= last else texts[column]
+            yield number, number, texts
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each such cell's column and last row. A streamed sheet does not tell them."""
+    merged = defaultdict(list)
+    with sheet._get_source() as source:
+        for column, first, last in _MERGED.findall(source.read()):
+            if (index := column_index_from_string(column.decode()) - 1) < _COLUMNS:
+                merged[int(first)].append((index, int(last)))
+    return merged
 
 
 def _text(cell: Any) -> str:
