@@ -68,6 +68,11 @@ def test_without_maintainers_nothing_is_accepted():
         ([("王工", "10:05", "这个我们正在排查，有结论再同步")], []),
         ([("王工", "10:05", "@所有人 今晚集群停机维护")], []),
         ([("王工", "16:40", "新同学记得改一下群昵称")], []),
+        ([("王工", "10:05", "我今天不在公司")], []),
+        (
+            [("小周", "12:00", "定时任务昨晚没触发"), ("王工", "12:05", "cron 按 UTC 计时")],
+            [("定时任务昨晚没触发", "cron 按 UTC 计时")],
+        ),
         # Two questions are open, and nothing says which one is meant.
         ([("小周", "10:02", EXPORT), ("王工", "10:05", "升级到 2.3 就好了")], []),
         (
@@ -78,7 +83,7 @@ def test_without_maintainers_nothing_is_accepted():
 )
 def test_a_reply_is_accepted_only_where_its_question_is_clear(messages, pairs):
     text = chat(
-        ("小林", "10:01", QUESTION_ZH), *messages, ("路人乙", "10:59", "@小林 试试 --turbo-loader")
+        ("小林", "10:01", QUESTION_ZH), *messages, ("路人乙", "12:59", "@小林 试试 --turbo-loader")
     )
     assert accepted(text) == pairs
 

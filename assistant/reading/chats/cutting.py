@@ -14,7 +14,7 @@ from assistant.reading.origin import Origin
 from assistant.reading.threads.follow_ups import is_feedback
 from assistant.reading.threads.marks import Header
 from assistant.reading.threads.posts import Post
-from assistant.reading.threads.small_talk import is_an_offer, offers_nothing
+from assistant.reading.threads.small_talk import is_an_offer, names_a_fix, offers_nothing
 from assistant.reading.threads.trust import thread_of
 from assistant.text.cues import asks, reports_trouble, specific_words
 from assistant.text.logs import is_log_line
@@ -44,13 +44,19 @@ class _Exchange:
     def asker(self) -> str:
         return self.messages[0].author
 
+    @property
+    def latest(self) -> Message:
+        """A guess does not keep a question fresh."""
+        return next(message for message in reversed(self.messages) if not message.is_guess)
+
     def has(self, author: str) -> bool:
         return any(message.author == author for message in self.messages[-20:])
 
 
 def threads_in(messages: Iterable[Message], origin: Origin) -> list[Thread]:
     exchanges: list[_Exchange] = []
-    for message in turns_of(messages, origin):
+    turns = turns_of(messages, origin)
+    for position, message in enumerate(turns):
         recent = [
             exchange
             for exchange in exchanges[-_OPEN_AT_MOST:]
@@ -62,7 +68,9 @@ def threads_in(messages: Iterable[Message], origin: Origin) -> list[Thread]:
             _add(addressed, message)
         elif own and _goes_on(message, own):
             _add(own, message)
-        elif _is_question(message):
+        elif _is_question(message) or _raises_a_topic(
+            message, recent, turns[position + 1 : position + 6]
+        ):
             exchanges.append(_Exchange([message], specific_words(message.text)))
         elif placed := _place(message, recent):
             _add(*placed)
@@ -121,7 +129,7 @@ def _goes_on(message: Message, own: _Exchange) -> bool:
     ) > 2
     if is_new or own.is_closed:
         return not is_new and is_feedback(message.text, worked=False)
-    is_soon = message.since(own.messages[-1]) < _PROMPTLY
+    is_soon = message.since(own.latest) < _PROMPTLY
     if own.is_answered and _is_question(message) and not words & own.words:
         return is_feedback(message.text)
     return is_soon or is_feedback(message.text) or bool(words & own.words)
@@ -139,6 +147,23 @@ def _is_question(message: Message) -> bool:
     return bool(wants or (reports_trouble(text) and not _ADVISES.search(text)))
 
 
+def _raises_a_topic(message: Message, recent: list[_Exchange], following: list[Message]) -> bool:
+    """Many questions are plain statements. Such a one is answered by name, or fits no open topic."""
+    words = specific_words(message.text)
+    if message.is_maintainer or message.addressees or len(words) < 2:
+        return False
+    live = [e for e in recent if not e.is_closed and message.since(e.latest) < _PROMPTLY]
+    if live and (_ADVISES.search(message.text) or names_a_fix(message.text)):
+        return False
+    is_answered = any(
+        m.is_maintainer and _is_called(message.author, name)
+        for m in following
+        for name in m.addressees
+    )
+    is_technical = len(words) > 3 or any(word.isascii() for word in words)
+    return is_answered or (is_technical and not any(words & exchange.words for exchange in live))
+
+
 def _place(message: Message, recent: list[_Exchange]) -> tuple[_Exchange, Message] | None:
     """The question that an unaddressed reply is about, and the reply, marked if that is a guess."""
     candidates = [e for e in recent if not e.is_closed and e.asker != message.author]
@@ -147,7 +172,7 @@ def _place(message: Message, recent: list[_Exchange]) -> tuple[_Exchange, Messag
     words = specific_words(message.text)
     shared = sorted(candidates, key=lambda e: len(words & e.words))
     counts = [0, *(len(words & exchange.words) for exchange in shared)]
-    prompt = [e for e in candidates if message.since(e.messages[-1]) < _PROMPTLY]
+    prompt = [e for e in candidates if message.since(e.latest) < _PROMPTLY]
     waiting = [e for e in prompt if not e.is_answered]
     if counts[-1] >= counts[-2] + (1 if shared[-1] in waiting else 2):
         return shared[-1], message

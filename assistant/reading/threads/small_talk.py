@@ -36,26 +36,33 @@ _COURTESY = re.compile(
     re.I,
 )
 _ANSWERS = re.compile(
-    r"是的|可以|不[行能可]|支持|因为|由于|原因|导致|修复|试试|建议|就[行好]"
-    r"|^(?:yes|no)\b|\b(?:because|caused by|due to|fixed|released|supported|workaround|try|should|need)\b",
+    r"可以|不[行能可]|支持|因为|由于|原因|导致|修复|试试|建议|就[行好]"
+    r"|\b(?:because|caused by|due to|fixed|released|supported|workaround|try|should|need)\b",
     re.I,
 )
+_YES_OR_NO = re.compile(r"是的|对的?$|(?:yes|no)\b", re.I)
+# With no fix in it, what writers say of themselves is news of their day, not an answer.
+_ABOUT_THE_WRITER = re.compile(r"我(?!们?(?:平台|默认|的))|(?:i|we)\b", re.I)
 _PARTICULARS = (Kind.CODE, Kind.COMMAND, Kind.FLAG, Kind.PATH, Kind.VERSION)
 _JUDGED_CHARS = 3000
 
 
 def names_a_fix(reply: str) -> bool:
-    """It has a step, a command, a cause or a plain yes or no, even if put as a question."""
+    """It has a step, a command, or a cause, even if put as a question."""
     return any(map(_names_a_fix, sentences(reply[:_JUDGED_CHARS])))
 
 
 def offers_nothing(reply: str) -> bool:
-    """Plain prose counts as an answer, unless it is only courtesy or tells how the case stands."""
+    """Plain prose counts as an answer, unless it is courtesy, or about the case or its writer."""
     stated = [unit for unit in sentences(reply[:_JUDGED_CHARS]) if not asks(unit)]
     if any(map(_names_a_fix, stated)):
         return False
     parts = [part for unit in stated for part in _parts(unit)]
     if any(_REQUEST.search(part) or _STATUS.search(part) for part in parts):
+        return True
+    if any(map(_YES_OR_NO.match, parts)):
+        return False
+    if any(map(_ABOUT_THE_WRITER.match, parts)):
         return True
     rest = [part for part in parts if not _COURTESY.search(part)]
     return not rest or (len(rest) < len(parts) and not any(map(specific_words, rest)))
