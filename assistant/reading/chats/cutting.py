@@ -25,7 +25,7 @@ _WANTS_TO_KNOW = re.compile(
     r"怎[么样]|如何|咋|哪[里个儿]|能不能|有没有|是不是|可不可以|支不支持|有人|[啥咋什么]{1,2}(?:情况|原因|回事)|(?i:^(?:how|where|which|what|anyone)\b)"
 )
 _ADVISES = re.compile(
-    r"试试|试[一]?下|建议|改成|改为|换成|加上|设置?[为成]|就行|就好|即可|应该|可以|需要|是因为|(?i:\b(?:try|you|should|set|add|use|because)\b)"
+    r"试试|试[一]?下|建议|改成|改为|换成|加上|设置?[为成]|就行|就好|即可|应该|好像|只能|估计|可以|需要|是因为|(?i:\b(?:try|you|should|set|add|use|because)\b)"
 )
 NO_REPLIES = "a chat in which no question has a reply"
 _PROMPTLY = 30 * 60
@@ -161,7 +161,11 @@ def _raises_a_topic(message: Message, recent: list[_Exchange], following: list[M
         for name in m.addressees
     )
     is_technical = len(words) > 3 or any(word.isascii() for word in words)
-    return is_answered or (is_technical and not any(words & exchange.words for exchange in live))
+    return (
+        is_answered
+        or not live
+        or (is_technical and not any(words & exchange.words for exchange in live))
+    )
 
 
 def _place(message: Message, recent: list[_Exchange]) -> tuple[_Exchange, Message] | None:

@@ -9,7 +9,7 @@ from assistant.text.sentences import clauses, is_block, sentences
 # A sentence that asks for something is no fix, whatever command it names.
 _REQUEST = re.compile(
     r"(?:发|贴|提供|给)(?:一?下|个|出来|我).{0,12}(?:日志|报错|截图|配置|代码|版本|log|id)|[发贴](?:我|给我|出来|过来|一?下|到群)"
-    r"|私聊|(?:什么|哪个|啥)版本|提个?(?:工单|issue)"
+    r"|私聊|(?:什么|哪个|啥)版本|^哪[个台些]|多少$|提个?(?:工单|issue)"
     r"|\b(?:share|provide|attach|post|paste|send|tell|show)\b.{0,40}\b(?:logs?|repro\w*|details|version|traceback"
     r"|config|example|output|result|here)\b"
     r"|\b(?:open|file|create) (?:an?|another) (?:new |separate )?(?:issue|ticket|topic)",
@@ -42,7 +42,7 @@ _ANSWERS = re.compile(
 )
 _YES_OR_NO = re.compile(r"是的|对的?$|(?:yes|no)\b", re.I)
 # With no fix in it, what writers say of themselves is news of their day, not an answer.
-_ABOUT_THE_WRITER = re.compile(r"我(?!们?(?:平台|默认|的))|(?:i|we)\b", re.I)
+_ABOUT_THE_WRITER = re.compile(r"(?:哈+)?我(?!们?(?:平台|默认|的))|(?:i|we)\b", re.I)
 _PARTICULARS = (Kind.CODE, Kind.COMMAND, Kind.FLAG, Kind.PATH, Kind.VERSION)
 _JUDGED_CHARS = 3000
 
