@@ -54,6 +54,11 @@ class _Draft:
         return text
 
 
+def _is_foreign(draft: _Draft, language: str) -> bool:
+    written = "\n".join(draft.kept)
+    return language_of(written) != language and bool(specific_words(without_code(written)))
+
+
 @dataclass(frozen=True)
 class Writer:
     runner: ChatRunner
@@ -105,6 +110,8 @@ class Writer:
                     elif draft.repeats(unit):
                         break  # A small model goes round in circles rather than stop.
                     elif shown := self._check(unit, draft, evidence):
+                        if question.language == "en" and _is_foreign(draft, "en"):
+                            break  # No later sentence can make it English again.
                         yield Checked(shown)
                     elif len(draft.withheld) >= _WITHHELD_BEFORE_GIVING_UP:
                         break
@@ -138,9 +145,7 @@ class Writer:
         withheld, written = draft.withheld, "\n".join(draft.kept)
         if not draft.kept:
             return replace(quoted, withheld=tuple(withheld))
-        if language_of(written) != retrieval.question.language and specific_words(
-            without_code(written)
-        ):
+        if _is_foreign(draft, retrieval.question.language):
             return replace(
                 quoted, withheld=(*withheld, Withheld(written, "it is not in the asker's language"))
             )

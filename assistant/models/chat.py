@@ -1,5 +1,6 @@
 """A GGUF model run by llama.cpp, as a LangChain chat model."""
 
+import ctypes
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,6 +18,8 @@ from assistant.errors import ModelError
 from assistant.models.encoders import usable_cores
 
 _ROLES = {"human": "user", "ai": "assistant"}
+_SEQUENCE: Any = 0
+_LARGEST_SAVED_BYTES = 300_000_000
 _CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "<|im_start|>assistant\n"
@@ -40,6 +43,31 @@ class _InterruptibleLlama(llama_cpp.Llama):
             super().eval(tokens[start : start + self.slice_tokens])
 
 
+class _PromptCaches:
+    """llama.cpp remembers one prompt. This keeps each language's, so that its start is read once."""
+
+    def __init__(self, llama: llama_cpp.Llama) -> None:
+        self._llama, self._current = llama, ""
+        self._saved: dict[str, tuple[list[int], Any]] = {}
+
+    def switch_to(self, opening: str) -> None:
+        llama, leaving, self._current = self._llama, self._current, opening
+        if opening == leaving:
+            return
+        wanted = self._saved.pop(opening, None)
+        size = llama_cpp.llama_state_seq_get_size(llama.ctx, _SEQUENCE)
+        self._saved.clear()  # With the one in use, that makes two.
+        if llama.n_tokens and size <= _LARGEST_SAVED_BYTES:
+            state = (ctypes.c_uint8 * size)()
+            if llama_cpp.llama_state_seq_get_data(llama.ctx, state, size, _SEQUENCE):
+                self._saved[leaving] = llama.input_ids[: llama.n_tokens].tolist(), state
+        if wanted:
+            tokens, state = wanted
+            llama.reset()  # type: ignore[no-untyped-call]
+            if llama_cpp.llama_state_seq_set_data(llama.ctx, state, len(state), _SEQUENCE):
+                llama.input_ids[: len(tokens)], llama.n_tokens = tokens, len(tokens)
+
+
 class LlamaChat(BaseChatModel):
     """Greedy decoding on all cores, and on the GPU where the build has one."""
 
@@ -50,6 +78,7 @@ class LlamaChat(BaseChatModel):
     gpu_layers: int = -1
 
     _llama: _InterruptibleLlama = PrivateAttr()
+    _caches: _PromptCaches = PrivateAttr()
     _formatter: Jinja2ChatFormatter = PrivateAttr()
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
@@ -69,6 +98,7 @@ class LlamaChat(BaseChatModel):
                 f"llama.cpp cannot load {self.path}: it is damaged, too large for this machine "
                 "or no GGUF file. Download it again or pass --model another."
             ) from None
+        self._caches = _PromptCaches(llama)
         if self.gpu_layers and llama_cpp.llama_supports_gpu_offload():
             llama.slice_tokens = llama.n_batch
         self._formatter = Jinja2ChatFormatter(
@@ -102,6 +132,7 @@ class LlamaChat(BaseChatModel):
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
         with self._lock:
+            self._caches.switch_to(messages[0].text)
             self._llama.cancel = kwargs.get("cancel")
             chunks: Any = self._llama.create_completion(
                 self._prompt_tokens(messages),

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from assistant.reading.entries import Unreadable
 from assistant.reading.exports.slack import read_export
-from assistant.reading.files import explaining_damage, read_passages
 from assistant.reading.limits import check_size
 from assistant.reading.origin import Origin
 from assistant.records import Passage
@@ -37,6 +36,9 @@ class SourceFile:
 
     def read(self) -> tuple[list[Passage], str | None]:
         """Its passages, and what was left out of them."""
+        # An update that finds nothing changed need not import the readers.
+        from assistant.reading.files import explaining_damage, read_passages
+
         origin = Origin(self.name, self.source.maintainers, self.source.url)
         if not self.members:
             return read_passages(origin, self._bytes(self.path)), origin.summary()

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from assistant import Mode, Status
+from assistant.models.chat import LlamaChat
 from assistant.models.downloads import fetch_encoder
 from assistant.models.encoders import OnnxEmbedder
 from assistant.models.tokenizing import Tokens
@@ -66,6 +67,25 @@ def test_llama_cpp_writes_a_checked_answer_through_the_whole_pipeline(starter, s
     assert (answer.status, answer.mode) == (Status.ANSWERED, Mode.WRITTEN)
     assert "main.cpp" in answer.text and "[1]" in answer.text
     assert answer.citations[0].file == "tensorflow-cpp-runtime.md"
+
+
+def test_each_prompts_start_is_read_once_when_languages_take_turns(small_model, monkeypatch):
+    model, read = LlamaChat(path=small_model, answer_tokens=8), []
+    evaluate = model._llama.eval
+    monkeypatch.setattr(
+        model._llama, "eval", lambda tokens: evaluate(read.extend(tokens) or tokens)
+    )
+
+    def ask(system):
+        read.clear()
+        reply = model.invoke([("system", system * 10), ("user", "What is the capital of France?")])
+        return reply.text, len(read)
+
+    english, chinese = "You answer briefly in English. ", "请简短地回答。"
+    first = [ask(english), ask(chinese)]
+    again = [ask(english), ask(chinese)]
+    assert again[0][0] == first[0][0] and "Paris" in first[0][0]
+    assert max(tokens for _, tokens in again) <= 9 < 60 < min(tokens for _, tokens in first)
 
 
 def test_llama_cpp_stops_at_the_deadline_and_takes_a_long_log_next(starter, small_model):

@@ -18,7 +18,8 @@ _QUOTE = re.compile(
 )
 _TO_ALL = re.compile(r"@(?:所有人|全体成员|all\b)|^[【\[]?(?:通知|公告)", re.I)
 _ANNOUNCES = re.compile(
-    r".{0,60}欢迎(?:大家)?(?:参加|报名)|\W{0,3}(?:各位|大家|提醒|heads.up|fyi|psa|reminder|(?:hi|hey) (?:all|everyone|folks))",
+    r".{0,60}欢迎(?:大家)?(?:参加|报名)"
+    r"|\W{0,3}(?:各位|大家|提醒|heads.up|fyi|psa|reminder|(?:hi|hey) (?:all|everyone|folks))",
     re.I,
 )
 _TAKES_BACK = re.compile(
