@@ -21,7 +21,7 @@ from tests.formats import FIX, INVENTED, QUESTION
 from tests.pages import faq
 from tests.serving import eventually, serving
 
-TENSOR = "TensorFlow C++: session Run cannot find the output tensor"
+MS_ERROR = "TypeError: ms_error() got an unexpected keyword argument 'labels'"
 
 
 @contextmanager
@@ -51,12 +51,12 @@ def test_a_real_server_writes_when_it_is_up_and_is_done_without_when_it_is_down(
         port = free.getsockname()[1]
     assistant = starter(model=f"http://127.0.0.1:{port}", deadline=0, model_timeout=120)
     assistant.runner.remote = Remote(requests=8, pause=0)
-    assert {assistant.ask(TENSOR).mode for _ in range(2)} == {Mode.QUOTED}
+    assert {assistant.ask(MS_ERROR).mode for _ in range(2)} == {Mode.QUOTED}
     assert caplog.text.count("cannot be reached") == 1
     with llama_server(small_model, port):
-        answer = assistant.ask(TENSOR)
-    assert answer.mode is Mode.WRITTEN and "main.cpp" in answer.text and "[1]" in answer.text
-    assert assistant.ask(TENSOR).mode is Mode.QUOTED
+        answer = assistant.ask(MS_ERROR)
+    assert answer.mode is Mode.WRITTEN and "labels, logits" in answer.text and "[1]" in answer.text
+    assert assistant.ask(MS_ERROR).mode is Mode.QUOTED
     assert caplog.text.count("cannot be reached") == 2
 
 
