@@ -104,40 +104,42 @@ def measure_cold(questions: Sequence[str], stock: Sequence[object]) -> None:
     show("assistant --help", median(run(*ASSISTANT, "--help").seconds for _ in range(5)))
 
 
-def measure_warm(questions: Sequence[str], count: int, *arguments: object) -> None:
-    """On the first `count` questions that the product hands to the model, whatever comes of it."""
+def measure_warm(questions: Sequence[str], count: int, *files: object) -> None:
+    """Stock is slow, so it gets only the model's first `count` turns and first `count` written answers."""
 
-    def answers(side: str, asked: Sequence[str]) -> tuple[list[dict[str, Any]], float]:
+    def answers(side: str, asked: Sequence[str]) -> tuple[dict[str, dict[str, Any]], float]:
         done = run(
-            sys.executable, HERE / "warm.py", side, count, *arguments, stdin=json.dumps(asked)
+            sys.executable, HERE / "warm.py", side, 6 * count, *files, stdin=json.dumps(asked)
         )
-        return [json.loads(line) for line in done.output.splitlines()], done.megabytes
+        return dict(
+            zip(asked, map(json.loads, done.output.splitlines()), strict=True)
+        ), done.megabytes
 
-    everything, own_memory = answers("product", questions)
-    own = [answer for answer in everything if answer["mode"]]
-    if not own:
+    own, own_memory = answers("product", questions)
+    turns = [question for question in own if own[question]["mode"]]
+    if not turns:
         sys.exit("The product answered none of the cases. Name cases that this corpus answers.")
-    usual, stock_memory = answers("stock", [answer["question"] for answer in own])
-    first = (
-        median(answer["first"] for answer in everything),
-        median(answer["first"] for answer in usual),
-    )
-    show(f"The quote ({len(everything)} questions), or stock's first token", *first)
-    pairs = list(zip(own, usual, strict=True))
-    written = [pair for pair in pairs if pair[0]["mode"] == "written"]
+    written = [question for question in turns if own[question]["mode"] == "written"]
+    usual, stock_memory = answers("stock", list(dict.fromkeys(turns[:count] + written[:count])))
+    first = (median(answer["first"] for answer in side.values()) for side in (own, usual))
+    show("The quote, or stock's first token", *first)
     for label, chosen in (
-        ("The model's whole turn", pairs),
-        ("  those that ended as written answers", written),
+        ("A written answer", written[:count]),
+        ("A turn of the model, however it ends", turns[:count]),
     ):
         if chosen:
             show(
                 f"{label} (mean of {len(chosen)})",
-                *(mean(a["end"] for a in side) for side in zip(*chosen, strict=True)),
+                *(mean(side[q]["end"] for q in chosen) for side in (own, usual)),
             )
+    show(
+        f"  the product's {len(turns)} turns, {len(written)} of them written",
+        mean(own[q]["end"] for q in turns),
+    )
     show("  peak memory, with the chat model", own_memory, stock_memory, "MB")
 
 
-def main(corpus: Path, cases: Path, model: str = "auto", cold: int = 5, warm: int = 12) -> None:
+def main(corpus: Path, cases: Path, model: str = "auto", cold: int = 5, warm: int = 5) -> None:
     """`cold` and `warm` say how many questions each part gets."""
     rows = [numbered.row for numbered in read_rows(cases, Case)]
     questions = [row.question for row in rows if row.expect or row.accepted]

@@ -145,7 +145,7 @@ def agreement(assistant: Assistant, asked: list[int]) -> float:
     exact = np.array(ids)[np.argsort(-np.array(scores), axis=0)[:10].T]
     with assistant.store.snapshot() as snapshot:
         held = [
-            len(set(best) & set(snapshot.by_vector(vector, 20)[:10]))
+            len(set(best) & set(snapshot.vector_search()(vector, 20)[:10]))
             for vector, best in zip(vectors, exact, strict=True)
         ]
     return statistics.mean(held) / 10

@@ -38,7 +38,6 @@ def product(questions: list[str], count: int, gguf: str) -> Iterator[dict[str, A
         count -= had_turn
         mode = answer.mode if had_turn else None
         yield {
-            "question": question,
             "first": first,
             "end": time.perf_counter() - started,
             "mode": mode,

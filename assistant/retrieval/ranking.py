@@ -1,10 +1,11 @@
 """Ranks passages: candidates from keywords and vectors, one weighted score, then the reranker."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from assistant.models.encoders import Embedder, Reranker
+from assistant.models.encoders import Embedder, Reranker, Vectors
 from assistant.records import Hit, Passage, Trust
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.keywords import Concept, Message, Overlap, concepts_of, overlap, word_pairs
@@ -80,14 +81,21 @@ class Search:
         """Every passage worth a score, best first, before reranking."""
         if not self.snapshot.part_count or not question.topic:
             return []
-        concepts = concepts_of(question.subject, self.snapshot, self.glossary)
-        # With the product's name in it, any question would be nearest to "What is <product>?".
-        vector = self.embedder.embed([question.subject or question.topic], _QUESTION_TOKENS)[0]
-        wanted = question.products | question.hints
-        ids = [*self._by_keywords(concepts, wanted), *self.snapshot.by_vector(vector, _BY_VECTOR)]
+        nearest, wanted = self.snapshot.vector_search(), question.products | question.hints
+
+        def by_meaning() -> tuple[Vectors, list[int]]:
+            # With the product's name in it, any question would be nearest to "What is <product>?".
+            vector = self.embedder.embed([question.subject or question.topic], _QUESTION_TOKENS)[0]
+            return vector, nearest(vector, _BY_VECTOR)
+
+        with ThreadPoolExecutor(1) as aside:  # Neither search holds Python's lock for long.
+            meant = aside.submit(by_meaning)
+            concepts = concepts_of(question.subject, self.snapshot, self.glossary)
+            ids = self._by_keywords(concepts, wanted)
+        vector, near = meant.result()
         message = Message(question.topic, self.snapshot)
         found = []
-        for stored in self.snapshot.load(ids):
+        for stored in self.snapshot.load([*ids, *near]):
             words, products = overlap(concepts, stored), self.products_of(stored)
             signals = {
                 "words": words.share,

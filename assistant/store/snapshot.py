@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
@@ -175,9 +175,10 @@ class Snapshot:
         rare = [term for (_, term), cost in zip(known, costs, strict=True) if cost <= _MOST_SCORED]
         return _any_of(rare) or " AND ".join(_any_of([term]) for _, term in known[:2])
 
-    def by_vector(self, vector: Vectors, count: int) -> list[int]:
-        return self._kept.vectors(self._database).nearest(
-            vector, count, self.scope and self.scope.selector
+    def vector_search(self) -> Callable[[Vectors, int], list[int]]:
+        """From a vector and a count to the nearest passages' ids. Another thread may call it."""
+        return partial(
+            self._kept.vectors(self._database).nearest, selector=self.scope and self.scope.selector
         )
 
     def load(self, ids: Sequence[int]) -> list[Stored]:

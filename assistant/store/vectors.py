@@ -84,7 +84,7 @@ class VectorIndex:
             joined = b"".join(title + gist for _, title, gist in rows)
             vectors = np.frombuffer(joined, dtype=np.float32).reshape(2 * len(rows), -1)
             self._index = self._index or _empty_index(vectors.shape[1])
-            self._index.add_with_ids(vectors, np.repeat([row[0] for row in rows], 2))
+            self._index.add_with_ids(_rounded(vectors), np.repeat([row[0] for row in rows], 2))
 
     def _save(self, folder: Path, generation: str) -> None:
         if self._index is None:
@@ -102,7 +102,7 @@ class VectorIndex:
         if self._index is None:
             return []
         _, ids = self._index.search(
-            vector.reshape(1, -1), count, params=faiss.SearchParameters(sel=selector)
+            _rounded(vector.reshape(1, -1)), count, params=faiss.SearchParameters(sel=selector)
         )
         return list(dict.fromkeys(int(found) for found in ids[0] if found >= 0))
 
@@ -116,12 +116,16 @@ def has_whole_file(folder: Path, generation: str) -> bool:
 
 
 def _empty_index(dimensions: int) -> Any:
-    codes = faiss.IndexScalarQuantizer(
-        dimensions, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT
+    whole_numbers = faiss.ScalarQuantizer.QT_8bit_direct_signed
+    return faiss.IndexIDMap(
+        faiss.IndexScalarQuantizer(dimensions, whole_numbers, faiss.METRIC_INNER_PRODUCT)
     )
-    # A fixed range, which all but the rarest number of a unit vector lies in, needs no retraining.
-    codes.train(np.array([[-0.6] * dimensions, [0.6] * dimensions], dtype=np.float32))
-    return faiss.IndexIDMap(codes)
+
+
+def _rounded(vectors: Vectors) -> Vectors:
+    """A fixed scale needs no training: hardly a number of a unit vector is over six times its usual size."""
+    scale = 127 * vectors.shape[1] ** 0.5 / 6
+    return np.asarray(np.clip(np.rint(vectors * scale), -127, 127), dtype=np.float32)
 
 
 def _whole_file(folder: Path, generation: str) -> Any:

@@ -142,7 +142,7 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path):
                 ).fetchall()
             )
         with assistant.store.snapshot() as snapshot:
-            everything = snapshot.by_vector(assistant.embedder.embed(["启动"])[0], 10_000)
+            everything = snapshot.vector_search()(assistant.embedder.embed(["启动"])[0], 10_000)
             return counts, len(everything), [stored.passage for stored in snapshot.load(everything)]
 
     write_corpus(tmp_path, 0)
