@@ -16,6 +16,7 @@ LAYOUT_TAG = re.compile(
 )
 RULE = re.compile(r"^\s{0,8}(?:[-_*=~—] ?){3,}\s*$")
 _LINE_MARK = re.compile(r"^[ \t]{0,20}(?:(?:#{1,6}|>|[-*+•]) +){1,4}", re.M)
+_ANY_MARKUP = re.compile(r"[\[`<*&\\]|^\s{0,20}+[-#>+•_=~—]|~~~", re.M)
 _ESCAPE = re.compile(r"\\([_*<>\[\]#|`~()-])")
 
 
@@ -55,10 +56,14 @@ def unescape(text: str) -> str:
 
 def plain(text: str) -> str:
     """The words that a reader sees, without marks, tags or link targets."""
+    if not _ANY_MARKUP.search(text):
+        return text.strip()
     lines = text.split("\n")
     kept = []
     for line, is_code in zip(lines, fenced_lines(lines), strict=True):
-        if not is_code:
+        if not is_code and not _ANY_MARKUP.search(line):
+            kept.append(line)
+        elif not is_code:
             line = LINK.sub(r"\1", IMAGE.sub("", line))
             line = outside_code(line, lambda s: unescape(LAYOUT_TAG.sub(" ", s).replace("**", "")))
             kept.append("" if RULE.match(line) else _LINE_MARK.sub("", line).replace("`", ""))

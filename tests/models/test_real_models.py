@@ -54,7 +54,7 @@ def test_the_narrowed_vocabulary_gives_the_tokens_of_the_whole_one(tokenizers, p
 
 
 def test_a_vector_does_not_depend_on_its_batch(embedder):
-    texts = [f"显存不足 {n}" for n in range(5)] + TEXTS
+    texts = [f"显存不足 {n}" for n in range(35)] + TEXTS
     np.testing.assert_allclose(
         embedder.embed(texts), [embedder.embed([text])[0] for text in texts], atol=1e-5
     )
