@@ -53,7 +53,9 @@ def start(make):
         def run(chat, files=PAGES, model=None, **options):
             assistant = make(files, model, **{chat.name: options})
             platform = checked_platform(chat.name, assistant.settings)
-            stack.enter_context(running(Desk(assistant), [platform]))
+            desk = Desk(assistant)
+            desk.warm_up()  # While the model loads, a question would get the quote.
+            stack.enter_context(running(desk, [platform]))
             chat.wait_for_socket()
             return assistant
 
