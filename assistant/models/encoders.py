@@ -10,7 +10,6 @@ import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -26,7 +25,6 @@ log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
 EXPORT_VERSION = 2
-_MANY_TEXTS = 32
 _BATCH_TOKENS = 450  # More at once no longer fits the processor's cache.
 
 
@@ -59,7 +57,7 @@ class OnnxEncoder:
         self._models_dir = models_dir
         self._threads = threads or usable_cores()
         self._lock = threading.Lock()
-        self._sessions: dict[int, Any] = {}
+        self._session: Any = None
         self._tokenizer: Any = None
         self._facts: dict[str, Any] = {}
 
@@ -102,43 +100,34 @@ class OnnxEncoder:
             if not target.is_dir():  # Another process may have finished first.
                 draft.rename(target)
 
-    def load(self, threads: int | None = None) -> Any:
-        """The model, on all the cores that it may use or on so many."""
-        threads = threads or self._threads
+    def load(self) -> None:
         with self._lock:
-            if threads not in self._sessions:
-                self._sessions[threads] = self._open(self.prepare(), threads)
-            return self._sessions[threads]
+            if self._session is not None:
+                return
+            import onnxruntime
 
-    def _open(self, folder: Path, threads: int) -> Any:
-        import onnxruntime
+            from assistant.models.tokenizing import Tokens
 
-        from assistant.models.tokenizing import Tokens
+            folder = self.prepare()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = self._threads
+            # Idle threads that spin would take the cores from the chat model.
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
+            try:
+                self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
+                self._tokenizer = Tokens(folder)
+                self._session = onnxruntime.InferenceSession(
+                    folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+                )
+            except Exception:  # Both libraries raise plain exceptions.
+                raise ModelError(
+                    f"The prepared copy of {self.name} is damaged. Delete {folder} and try again."
+                ) from None
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # Idle threads that spin would take the cores from the chat model.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
-        try:
-            self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
-            self._tokenizer = self._tokenizer or Tokens(folder)
-            return onnxruntime.InferenceSession(
-                folder / "model.onnx", options, providers=["CPUExecutionProvider"]
-            )
-        except Exception:  # Both libraries raise plain exceptions.
-            raise ModelError(
-                f"The prepared copy of {self.name} is damaged. Delete {folder} and try again."
-            ) from None
-
-    def _run(
-        self,
-        texts: Sequence[str] | Sequence[tuple[str, str]],
-        max_tokens: int,
-        threads: int | None = None,
-    ) -> Vectors:
+    def _run(self, texts: Sequence[str] | Sequence[tuple[str, str]], max_tokens: int) -> Vectors:
         """Only texts of the very same length share a batch, so nothing is padded."""
-        session = self.load(threads)
+        self.load()
         encoded = self._tokenizer.encode(texts, min(max_tokens, self._facts["max_tokens"]))
         by_length: dict[int, list[int]] = defaultdict(list)
         for position, (ids, _) in enumerate(encoded):
@@ -153,8 +142,8 @@ class OnnxEncoder:
                     "token_type_ids": types,
                     "attention_mask": np.ones_like(ids),
                 }
-                feed = {wanted.name: columns[wanted.name] for wanted in session.get_inputs()}
-                rows.update(zip(batch, session.run(None, feed)[0], strict=True))
+                feed = {wanted.name: columns[wanted.name] for wanted in self._session.get_inputs()}
+                rows.update(zip(batch, self._session.run(None, feed)[0], strict=True))
         return np.array([rows[n] for n in range(len(texts))], dtype=np.float32)
 
 
@@ -163,21 +152,9 @@ class OnnxEmbedder(OnnxEncoder):
     setting = "embedder"
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
-        vectors = (
-            self._run(texts, max_tokens)
-            if len(texts) < _MANY_TEXTS
-            else self._run_apart(texts, max_tokens)
-        )
+        vectors = self._run(texts, max_tokens)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
-
-    def _run_apart(self, texts: Sequence[str], max_tokens: int) -> Vectors:
-        """Cores that each take their own texts never wait for one another."""
-        self.load(threads=1)
-        shares = [texts[n :: self._threads] for n in range(min(self._threads, len(texts)))]
-        with ThreadPoolExecutor(len(shares)) as pool:
-            done = list(pool.map(lambda share: self._run(share, max_tokens, threads=1), shares))
-        return np.array([done[n % len(done)][n // len(done)] for n in range(len(texts))])
 
 
 class OnnxReranker(OnnxEncoder):

@@ -27,7 +27,7 @@ from assistant.store.writing import apply_changes
 
 log = logging.getLogger(__name__)
 
-_EMBEDDED_PER_COMMIT = 256
+_EMBEDDED_PER_COMMIT = 128
 
 
 @dataclass(frozen=True)
