@@ -24,7 +24,7 @@ from assistant.workspace import cache_dir
 log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
-EXPORT_VERSION = 2
+EXPORT_VERSION = 3
 _BATCH_TOKENS = 450  # More at once no longer fits the processor's cache.
 
 

@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from assistant.models.quantizing import quantize_products
 from assistant.models.tokenizing import save_tokenizer
 
 
@@ -59,13 +61,15 @@ def export(kind: str, source: Path, target: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    # Only the vocabulary table, most of the file, goes to 8 bits. 8-bit products would be
-    # 1.6 times faster, but make a text's vector depend on the rest of its batch, by 1% and more.
+    # The cross-encoders read a few pairs a question, and thresholds rest on their exact scores.
+    if kind == "embedder":
+        onnx.save(quantize_products(onnx.load(full)), full)
     quantize_dynamic(
         full,
         target / "model.onnx",
-        op_types_to_quantize=["Gather"],
+        op_types_to_quantize=["Gather"],  # The vocabulary table, most of the file.
         use_external_data_format=True,  # Mapped from disk rather than parsed: a quick start.
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
     )
     full.unlink()
     tokenizer.backend_tokenizer.no_padding()
