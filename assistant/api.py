@@ -14,6 +14,7 @@ from assistant.errors import InputError, TooLargeError
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
 from assistant.models.ocr import is_image, read_image
+from assistant.models.on_device import DeviceEmbedder
 from assistant.models.runner import ChatRunner, Remote
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
@@ -58,7 +59,11 @@ class Assistant:
     ) -> None:
         self.settings = settings = settings or Settings.load()
         local = settings.models_dir, settings.threads
-        self.embedder = embedder or OnnxEmbedder(settings.embedder, *local)
+        self.embedder: Embedder = embedder or (
+            DeviceEmbedder(settings.embedder, settings.device, settings.models_dir)
+            if settings.device
+            else OnnxEmbedder(settings.embedder, *local)
+        )
         self.reranker = reranker or (
             None if settings.reranker == "none" else OnnxReranker(settings.reranker, *local)
         )
@@ -108,7 +113,7 @@ class Assistant:
     def passages(self) -> list[Passage]:
         """Everything in the index, rejected replies too."""
         with self.store.snapshot() as snapshot:
-            return snapshot.all_passages()
+            return list(snapshot.each_passage())
 
     def setup(self) -> str:
         """Differs whenever the same question might get another answer."""

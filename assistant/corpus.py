@@ -55,16 +55,11 @@ class Corpus:
         return self._update(named, progress, rebuild=rebuild, with_team=False)
 
     def sync(self, progress: Progress | None) -> IndexReport:
-        sources = {
-            source.path: source
-            for source in (*self._current(), *(self.settings.listed_sources() or ()))
-        }
-        return self._update(list(sources.values()), progress, fetch=True)
+        return self._update(list(self._indexed_and_listed().values()), progress, fetch=True)
 
     def add(self, sources: Sequence[Source], progress: Progress | None) -> IndexReport:
         """Of several, one that fails is told of and left out."""
-        present = {s.path: s for s in (*self._current(), *(self.settings.listed_sources() or ()))}
-        added = []
+        present, added = self._indexed_and_listed(), []
         for source in sources:
             if source.git:
                 log.info("Fetching %s.", source.git)
@@ -89,6 +84,9 @@ class Corpus:
         by_path = {source.path: source for source in listed}
         remembered = remembered_sources(self.settings.index_dir)
         return [by_path.get(source.path, source) for source in remembered] or listed
+
+    def _indexed_and_listed(self) -> dict[Path, Source]:
+        return {s.path: s for s in (*self._current(), *(self.settings.listed_sources() or ()))}
 
     def _update(
         self,

@@ -121,6 +121,7 @@ class Settings(BaseSettings):
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     checker: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     models_dir: Path | None = None
+    device: str = ""
 
     keep_days: float = Field(default=90, ge=0)
     queue: int = Field(default=64, ge=1)

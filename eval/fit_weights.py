@@ -5,9 +5,8 @@
 The ranking is a softmax over each question's candidates; the gate is a logistic regression on
 the best of them. The first pair is reported by kind. Cases may be paired with an index that
 lacks their pages: that teaches the gate to refuse on a small corpus. So does `from-corpus`
-as CASES, by its hidden threads.
- Which passages get reranked depends on the
-weights, so run it with --write until they settle.
+as CASES, by its hidden threads. Which passages get reranked depends on the weights, so run it
+with --write until they settle.
 """
 
 import json

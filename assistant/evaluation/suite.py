@@ -154,7 +154,8 @@ class Suite:
     def _check_files(self, cases: CaseSet) -> None:
         """Cases run against another corpus would all fail, and say nothing."""
         expected = [item for numbered in cases.rows for item in numbered.row.expect]
-        indexed = {passage.cited_file for passage in self._assistant.passages()}
+        with self._assistant.store.snapshot() as snapshot:
+            indexed = {passage.cited_file for passage in snapshot.each_passage()}
         if expected and not any(item.is_in(file) for item in expected for file in indexed):
             raise InputError(
                 f"The index holds none of the files that {cases.source.name} expects, such as "

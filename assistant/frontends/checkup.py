@@ -12,6 +12,7 @@ from assistant.errors import AssistantError, InputError, StoreError
 from assistant.frontends.bots.running import checked_platform
 from assistant.models.choice import describe, local_gguf
 from assistant.models.encoders import OnnxEncoder
+from assistant.models.on_device import DeviceEmbedder
 from assistant.settings import Settings, Source
 from assistant.sources.git import Checkout
 from assistant.sources.listing import named
@@ -131,6 +132,8 @@ def _disk(settings: Settings) -> str:
 
 
 def _encoder(encoder: object) -> str:
+    if isinstance(encoder, DeviceEmbedder):
+        return f"{encoder.name}, through sentence-transformers; not tried"
     if not isinstance(encoder, OnnxEncoder):
         return "none"
     if not encoder.folder.is_dir():

@@ -20,6 +20,7 @@ from assistant.team.ledger import Asked
 
 _QUESTIONS_GROUPED = 500
 _CASES_FROM_CORPUS = 200
+_REPLIES_AUDITED, _PASSAGES_AUDITED = 500, 10_000
 _indexing = threading.Lock()  # The page and the bots of one process take turns to write.
 
 
@@ -32,7 +33,14 @@ class Maintenance:
         with _indexing:
             return self._assistant.index(progress=progress)
 
-    def suspects(self) -> list[Suspect]:
+    def suspects(self) -> list[Suspect] | None:
+        """None if the index is too large to be audited while someone waits."""
+        counts = self._assistant.contents().passages
+        untrusted = sum(count for trust, count in counts.items() if not trust.is_evidence)
+        if not untrusted:
+            return []
+        if untrusted > _REPLIES_AUDITED or sum(counts.values()) > _PASSAGES_AUDITED:
+            return None
         return self._suspects(self._assistant.setup())
 
     def _find_suspects(self, setup: str) -> list[Suspect]:
@@ -52,21 +60,17 @@ class Maintenance:
         ]
         path = save_answer(self._assistant.settings, question, answer, wordings)
         self._ledger.close(ids)
-        for passage in self._assistant.passages() if retire else ():
-            if decision_key(passage) in retire:
-                self._decide(passage, Trust.REJECTED)
+        for passage in self._with_keys(retire) if retire else ():
+            self._decide(passage, Trust.REJECTED)
         self.reindex()
         return path
 
     def unsettled_threads(self) -> list[tuple[int, list[Passage]]]:
         """Each with how often it was asked for, most asked first."""
         asked = self._ledger.times_asked()
-        threads = [
-            (asked[replies[0].title], open_replies)
-            for replies in threads_of(self._assistant.passages()).values()
-            if not any(reply.trust.is_evidence for reply in replies)
-            and (open_replies := [r for r in replies if r.trust is Trust.UNCONFIRMED])
-        ]
+        with self._assistant.store.snapshot() as snapshot:
+            unsettled = threads_of(snapshot.open_replies()).values()
+        threads = [(asked[replies[0].title], replies) for replies in unsettled]
         return sorted(threads, key=lambda thread: -thread[0])
 
     def decide(self, key: str, trust: Trust | None) -> None:
@@ -74,7 +78,7 @@ class Maintenance:
         if trust is None:
             self._ledger.undo(key)
         else:
-            passage = next((p for p in self._assistant.passages() if decision_key(p) == key), None)
+            passage = next(iter(self._with_keys([key])), None)
             if passage is None:
                 raise InputError("That passage is no longer in the index. Reload the tab.")
             self._decide(passage, trust)
@@ -82,6 +86,10 @@ class Maintenance:
                 unmet = self._ledger.unmet(_QUESTIONS_GROUPED)
                 self._ledger.close(asked.id for asked in unmet if asked.cited == passage.title)
         self.reindex()
+
+    def _with_keys(self, keys: Sequence[str]) -> list[Passage]:
+        with self._assistant.store.snapshot() as snapshot:
+            return [passage for passage in snapshot.each_passage() if decision_key(passage) in keys]
 
     def _decide(self, passage: Passage, trust: Trust) -> None:
         same = (

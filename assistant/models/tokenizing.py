@@ -65,22 +65,26 @@ class Tokens:
     def _narrow_to(self, texts: Texts) -> dict[str, int]:
         """Gives the tokenizer the pieces that the texts hold; returns their true ids."""
         joined = " ".join(text if isinstance(text, str) else " ".join(text) for text in texts)
-        tokenizer, longest = self._tokenizer, self._pieces.itemsize // 4
+        tokenizer = self._tokenizer
         joined = self._any_added.sub(" ", joined)
         joined = tokenizer.normalizer.normalize_str(joined) if tokenizer.normalizer else joined
         words = {word for word, _ in tokenizer.pre_tokenizer.pre_tokenize_str(joined)}
-        stretches = {
-            word[start:end]
-            for word in words
-            for start in range(len(word))
-            for end in range(start + 1, min(start + longest, len(word)) + 1)
-        }
-        wanted = np.array(
-            [*stretches, *(piece for piece, _ in self._always)], dtype=self._pieces.dtype
-        )
-        places = np.minimum(np.searchsorted(self._pieces, wanted), len(self._pieces) - 1)
-        places = np.unique(places[self._pieces[places] == wanted])
+        places = self._places_in({*words, *(piece for piece, _ in self._always)})
         pieces = self._pieces[places].tolist()
         found = zip(pieces, self._scores[places].tolist(), strict=True)
         tokenizer.model = Unigram([*self._always, *found], 0, False)
         return dict(zip(pieces, self._ids[places].tolist(), strict=True)) | self._added
+
+    def _places_in(self, words: set[str]) -> list[int]:
+        """Where the pieces that occur in the words stand. A stretch grows while some piece starts so."""
+        longest, places = self._pieces.itemsize // 4, []
+        tails = {word[start : start + longest] for word in words for start in range(len(word))}
+        for length in range(1, longest + 1):
+            heads = list({tail[:length] for tail in tails})
+            after = np.searchsorted(self._pieces, np.array(heads, dtype=self._pieces.dtype))
+            after = np.minimum(after, len(self._pieces) - 1)
+            nearest = list(zip(heads, self._pieces[after].tolist(), after.tolist(), strict=True))
+            places += [place for head, piece, place in nearest if piece == head]
+            open_ended = {head for head, piece, _ in nearest if piece.startswith(head)}
+            tails = {tail for tail in tails if len(tail) > length and tail[:length] in open_ended}
+        return sorted(places)

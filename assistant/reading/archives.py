@@ -81,9 +81,8 @@ def _read_document(data: bytes, names: set[str], origin: Origin) -> list[Passage
 def _name(entry: zipfile.ZipInfo, origin: Origin) -> str | None:
     """None for a hidden file, a link, or a path that points out of the archive."""
     name = entry.filename
-    if (
-        not entry.flag_bits & _UTF8_NAME
-    ):  # macOS writes UTF-8 without the flag; Chinese Windows, GBK.
+    # macOS writes UTF-8 without the flag; Chinese Windows, GBK.
+    if not entry.flag_bits & _UTF8_NAME:
         for encoding in ("gb18030", "utf-8"):
             with suppress(UnicodeError):
                 name = entry.filename.encode("cp437").decode(encoding)

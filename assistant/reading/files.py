@@ -8,7 +8,8 @@ from assistant.reading.boilerplate import clean_page
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.reading.exports.json_files import read_json
-from assistant.reading.html import is_html, read_html
+from assistant.reading.html import read_html
+from assistant.reading.html_text import is_html
 from assistant.reading.limits import MAX_PAGE_CHARS, check_size
 from assistant.reading.origin import Origin
 from assistant.reading.pages import read_entries

@@ -27,7 +27,7 @@ from assistant.store.writing import apply_changes
 
 log = logging.getLogger(__name__)
 
-_EMBEDDED_PER_COMMIT = 128
+_EMBEDDED_PER_COMMIT = 256
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,12 @@ def update_index(
 ) -> IndexReport:
     started = time.perf_counter()
     with _only_writer(folder):
-        unfetched = _fetch(update, progress)
+        unfetched, identities = _fetch(update, progress), _last_meta(folder).get("identities")
         target = rebuilding.draft_in(folder, embedder.name) if update.rebuild else folder
         with connect(target, create=True) as database:
             check_embedder(read_meta(database), embedder.name, folder)
             skipped = [*update.skipped, folder.resolve()]
-            listing = list_files(
-                update.sources, skipped, update.team, _last_meta(folder).get("identities")
-            )
+            listing = list_files(update.sources, skipped, update.team, identities)
             if update.rebuild:
                 rebuilding.check_nothing_is_lost(folder, listing.unreachable)
             changes = find_changes(database, listing, update.decisions, progress)
@@ -148,9 +146,8 @@ def _embed_new(
     new = [
         text for key, text in wanted.items() if not database.execute(is_cached, (key,)).fetchone()
     ]
-    new.sort(
-        key=lambda item: (item.max_tokens, len(item.text.encode()))
-    )  # Like lengths batch well.
+    # Like lengths batch well.
+    new.sort(key=lambda item: (item.max_tokens, len(item.text.encode())))
     for start in range(0, len(new), _EMBEDDED_PER_COMMIT):
         batch, rows = new[start : start + _EMBEDDED_PER_COMMIT], []
         for max_tokens in {item.max_tokens for item in batch}:

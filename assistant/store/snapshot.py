@@ -244,13 +244,22 @@ class Snapshot:
     def knows(self, word: str) -> bool:
         return any(self.frequency(term) for term in terms_of(word)[:1])
 
-    def all_passages(self) -> list[Passage]:
-        return self._passages("ORDER BY f.name, p.id")
+    def each_passage(self) -> Iterator[Passage]:
+        return self._each("ORDER BY f.name, p.id")
+
+    def open_replies(self) -> list[Passage]:
+        """The unconfirmed replies of threads with no trusted one: only those have vectors."""
+        return self._passages(
+            "WHERE trust = ? AND title_vector NOT NULL ORDER BY f.name, p.id", Trust.UNCONFIRMED
+        )
 
     def _passages(self, condition: str, *values: str | int) -> list[Passage]:
+        return list(self._each(condition, *values))
+
+    def _each(self, condition: str, *values: str | int) -> Iterator[Passage]:
         query = f"SELECT record, link, date FROM passages p JOIN files f ON f.id = p.file_id {condition}"
         found = (from_record(*row) for row in self._database.execute(query, values))
-        return list(filter(self._visible, found))
+        return filter(self._visible, found)
 
 
 def _any_of(terms: Iterable[str]) -> str:

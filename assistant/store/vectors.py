@@ -40,27 +40,31 @@ class VectorIndex:
     def open(cls, folder: Path, database: sqlite3.Connection) -> "VectorIndex":
         """For the state of the database that its transaction sees."""
         meta = read_meta(database)
-        for generation in (meta["generation"], *meta["ancestors"]):
+        opened, generation = cls._latest(folder, [meta["generation"], *meta["ancestors"]])
+        if generation != meta["generation"]:
+            opened._catch_up(database)
+        if generation is None:
+            with suppress(OSError):  # A read-only index still answers.
+                opened._save(folder, meta["generation"])
+        return opened
+
+    @classmethod
+    def _latest(cls, folder: Path, generations: list[str]) -> tuple["VectorIndex", str | None]:
+        for generation in generations:
             if (data := _whole_file(folder, generation)) is not None:
-                opened = cls(faiss.deserialize_index(data))
-                if generation != meta["generation"]:
-                    opened._catch_up(database)
-                return opened
-        built = cls()
-        built._catch_up(database)
-        with suppress(OSError):  # A read-only index still answers.
-            built._save(folder, meta["generation"])
-        return built
+                return cls(faiss.deserialize_index(data)), generation
+        return cls(), None
 
     @classmethod
     def bring_up_to_date(cls, folder: Path, database: sqlite3.Connection) -> None:
         """Only the writer calls this, as it deletes the other generations' files."""
-        generation = read_meta(database)["generation"]
+        meta = read_meta(database)
+        generation = meta["generation"]
         try:
-            if _whole_file(folder, generation) is None:
-                opened = cls.open(folder, database)
-                if _whole_file(folder, generation) is None:
-                    opened._save(folder, generation)
+            if not has_whole_file(folder, generation):
+                opened, _ = cls._latest(folder, meta["ancestors"])
+                opened._catch_up(database)
+                opened._save(folder, generation)
         except OSError as error:
             log.warning(
                 "The vector file was not saved: %s. Starts are slower until it is.", error.strerror

@@ -6,6 +6,8 @@ from assistant import Assistant, InputError, Settings, Status, StoreError, Trust
 from assistant.evaluation.suite import CaseSet, Suite
 from assistant.frontends.desk import Desk
 from assistant.frontends.maintenance import Maintenance
+from assistant.frontends.web.jobs import Job
+from assistant.frontends.web.rendering import render
 from assistant.store.searchable import decision_key
 from assistant.team.contributions import save_answer, save_upload
 from tests.pages import faq
@@ -93,6 +95,15 @@ def test_decisions_take_effect_outlive_a_rebuild_and_can_be_undone(make):
     assert assistant.ask("启动时报 ZX-4411").status is Status.NOT_FOUND
     maintenance.decide(retired, None)
     assert "foo=1" in assistant.ask("启动时报 ZX-4411").text
+
+
+def test_the_corpus_tab_leaves_a_large_index_to_the_audit_command(make, monkeypatch):
+    assistant = make(THREADS)
+    maintenance = Maintenance(assistant)
+    assert any("--no-lock" in suspect.reply.text for suspect in maintenance.suspects())
+    monkeypatch.setattr("assistant.frontends.maintenance._REPLIES_AUDITED", 2)
+    values = {"contents": assistant.contents(), "job": Job()}
+    assert "assistant audit" in render("corpus", "en", suspects=maintenance.suspects(), **values)
 
 
 def test_a_correction_can_retire_the_answer_that_was_thumbed_down(make):

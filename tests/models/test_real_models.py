@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from assistant import Mode, Status
+from assistant import Assistant, Mode, ModelError, Settings, Status
 from assistant.models.chat import LlamaChat
 from assistant.models.downloads import fetch_encoder
 from assistant.models.encoders import OnnxEmbedder
@@ -60,6 +60,20 @@ def test_a_vector_does_not_depend_on_its_batch(embedder):
     )
 
 
+def test_an_index_built_on_a_named_device_answers_through_onnx(tmp_path, embedder, reranker):
+    built = Assistant(Settings.load(tmp_path, model="none", device="cpu"))
+    built.index()
+    assert (built.embedder.embed(TEXTS, 16) * embedder.embed(TEXTS, 16)).sum(axis=1).min() > 0.995
+    plain = Assistant(Settings.load(tmp_path, model="none"), embedder=embedder, reranker=reranker)
+    assert plain.index().embedded == 0
+    assert "def ms_error" in plain.ask("ms_error() got an unexpected keyword argument").text
+
+
+def test_a_device_that_torch_lacks_is_named(tmp_path):
+    with pytest.raises(ModelError, match=r"device cuda:99: .* unset `device`"):
+        Assistant(Settings.load(tmp_path, model="none", device="cuda:99")).index()
+
+
 def test_llama_cpp_writes_a_checked_answer_through_the_whole_pipeline(starter, small_model):
     answer = starter(model=str(small_model), deadline=0).ask(
         "TensorFlow C++: session Run cannot find the output tensor"
@@ -106,8 +120,6 @@ def test_a_file_that_is_no_model_gives_one_notice_and_quotes(starter, tmp_path, 
 
 
 def test_a_folder_that_is_no_encoder_is_named(tmp_path):
-    from assistant import ModelError
-
     (tmp_path / "config.json").write_text("{}")
     with pytest.raises(ModelError, match=r"Cannot load .* Set `embedder`"):
         OnnxEmbedder(str(tmp_path)).embed(["x"])

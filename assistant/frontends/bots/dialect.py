@@ -5,20 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cache
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from assistant.frontends.markdown import answer_parser
 from assistant.text.sentences import line_sentences
 
 _HEREDOC = re.compile(r"<<-? ?['\"]?([A-Za-z_]\w{0,40})")
 _GOES_ON = ("\\", "|", "&&", "^", "`", ",")
 
 
-@cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.validateLink = lambda url: url.startswith(("https://", "http://"))  # type: ignore[method-assign]
-    return parser
+_parser = cache(answer_parser)
 
 
 class Dialect(ABC):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from markdown_it import MarkdownIt
 from rich.console import Console, Group
 from rich.live import Live
 from rich.markdown import Markdown
 from rich.spinner import Spinner
 
 from assistant.answering.messages import say
+from assistant.frontends.markdown import answer_parser
 from assistant.records import Answer, Checked, Event, Mode, Preview, Status
 from assistant.text.markup import FENCE, fenced_lines
 
@@ -44,7 +44,7 @@ def show_events(events: Iterator[Event], out: Console) -> Answer:
 def _markdown(text: str) -> Markdown:
     rendered = Markdown(text, code_theme="ansi_dark", inline_code_theme="ansi_dark")
     # Rich drops HTML, and with it the <placeholders> of a command.
-    rendered.parsed = MarkdownIt("commonmark", {"html": False}).enable("table").parse(text)
+    rendered.parsed = answer_parser().parse(text)
     return rendered
 
 

@@ -103,7 +103,7 @@ def download(model: ModelOption = None) -> None:
     from assistant.models.encoders import OnnxEncoder
 
     forget_failures()
-    assistant = make_assistant(model=model)
+    assistant = make_assistant(model=model, device="")
     for encoder in (assistant.embedder, assistant.reranker, assistant.checker):
         if isinstance(encoder, OnnxEncoder):
             print(encoder.prepare())

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from assistant.answering.checks.wording import Wording
+from assistant.frontends.markdown import answer_parser
 from assistant.store.searchable import decision_key
 from assistant.text.markup import FENCE, fenced_lines
 from assistant.text.tokens import content_words, share_in
@@ -44,9 +45,8 @@ def _citation_mark(state: Any, silent: bool) -> bool:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    parser = answer_parser().disable("image")
     parser.inline.ruler.before("link", "citation", _citation_mark)
-    parser.validateLink = lambda url: url.startswith(("https://", "http://"))  # type: ignore[method-assign]
     return parser
 
 

@@ -3,7 +3,7 @@
 from assistant.reading.entries import Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day, excerpt_of, objects
 from assistant.reading.exports.located import Located
-from assistant.reading.html import as_markdown
+from assistant.reading.html_text import as_markdown
 from assistant.reading.origin import Origin
 from assistant.reading.threads.marks import Header
 from assistant.reading.threads.posts import Post
@@ -20,6 +20,8 @@ def is_topic(item: Located) -> bool:
 def read_topic(topic: Located, origin: Origin) -> Thread:
     stream = topic["post_stream"]
     posts = objects(stream.get("posts"))
+    if not all(isinstance(post.get("post_number", 1), int) for post in posts):
+        raise Unreadable(f"a topic with a `post_number` that is not a number; {_WHOLE_TOPIC}")
     if not posts or posts[0].get("post_number", 1) != 1:
         raise Unreadable(f"a later page of a topic, without its question; {_WHOLE_TOPIC}")
     if len(stream.get("stream") or ()) > len(posts):

@@ -43,7 +43,8 @@ _ANSWERS = re.compile(
 _YES_OR_NO = re.compile(r"是的|对的?$|(?:yes|no)\b", re.I)
 # With no fix in it, what writers say of themselves is news of their day, not an answer.
 _ABOUT_THE_WRITER = re.compile(r"(?:哈+)?我(?!们?(?:平台|默认|的))|(?:i|we)\b", re.I)
-_PARTICULARS = (Kind.CODE, Kind.COMMAND, Kind.FLAG, Kind.PATH, Kind.VERSION)
+# Not every identifier: a maintainer's passing remark names a job or a host too.
+_PARTS_OF_A_FIX = (Kind.CODE, Kind.COMMAND, Kind.FLAG, Kind.PATH, Kind.VERSION)
 _JUDGED_CHARS = 3000
 
 
@@ -87,7 +88,7 @@ def _names_a_fix(sentence: str) -> bool:
     return any(
         instructs(part)
         or _ANSWERS.search(part)
-        or any(item.kind in _PARTICULARS or "_" in item.text for item in literals(part))
+        or any(item.kind in _PARTS_OF_A_FIX or "_" in item.text for item in literals(part))
         for part in _parts(sentence)
         if not (_REQUEST.search(part) or _STATUS.search(part))
     )

@@ -1,6 +1,7 @@
 """Pages that are only paragraphs: a thread without separators, or a post with its own fix."""
 
 import re
+from dataclasses import replace
 
 from assistant.reading.entries import Excerpt, Reply, Thread
 from assistant.reading.threads.cohesion import (
@@ -75,8 +76,7 @@ def paragraphs_by_line(lines: list[str]) -> list[Paragraph]:
 
 
 def _reread(block: Paragraph, lines: list[str]) -> Paragraph:
-    text = "\n".join(lines[block.start : block.end])
-    return Paragraph(block.start, block.end, text, block.is_code, block.after_rule)
+    return replace(block, text="\n".join(lines[block.start : block.end]))
 
 
 def _question_length(blocks: list[Paragraph], title: str, first_trailer: int | None) -> int:
