@@ -9,8 +9,10 @@ import sys
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 Vectors = NDArray[np.float32]
 EXPORT_VERSION = 3
 _BATCH_TOKENS = 450  # More at once no longer fits the processor's cache.
+_BULK_TEXTS = 32
 
 
 class Embedder(Protocol):
@@ -57,7 +60,7 @@ class OnnxEncoder:
         self._models_dir = models_dir
         self._threads = threads or usable_cores()
         self._lock = threading.Lock()
-        self._session: Any = None
+        self._sessions: dict[int, Any] = {}
         self._tokenizer: Any = None
         self._facts: dict[str, Any] = {}
 
@@ -101,50 +104,66 @@ class OnnxEncoder:
                 draft.rename(target)
 
     def load(self) -> None:
+        self._session(self._threads)
+
+    def _session(self, threads: int) -> Any:
         with self._lock:
-            if self._session is not None:
-                return
-            import onnxruntime
+            if threads not in self._sessions:
+                self._sessions[threads] = self._opened(threads)
+            return self._sessions[threads]
 
-            from assistant.models.tokenizing import Tokens
+    def _opened(self, threads: int) -> Any:
+        import onnxruntime
 
-            folder = self.prepare()
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = self._threads
-            # Idle threads that spin would take the cores from the chat model.
-            options.add_session_config_entry("session.force_spinning_stop", "1")
-            onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
-            try:
-                self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
-                self._tokenizer = Tokens(folder)
-                self._session = onnxruntime.InferenceSession(
-                    folder / "model.onnx", options, providers=["CPUExecutionProvider"]
-                )
-            except Exception:  # Both libraries raise plain exceptions.
-                raise ModelError(
-                    f"The prepared copy of {self.name} is damaged. Delete {folder} and try again."
-                ) from None
+        from assistant.models.tokenizing import Tokens
+
+        folder = self.prepare()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        # Idle threads that spin would take the cores from the chat model.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        onnxruntime.disable_telemetry_events()  # Windows ignores ORT_DISABLE_TELEMETRY.
+        try:
+            self._facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
+            self._tokenizer = self._tokenizer or Tokens(folder)
+            return onnxruntime.InferenceSession(
+                folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+            )
+        except Exception:  # Both libraries raise plain exceptions.
+            raise ModelError(
+                f"The prepared copy of {self.name} is damaged. Delete {folder} and try again."
+            ) from None
 
     def _run(self, texts: Sequence[str] | Sequence[tuple[str, str]], max_tokens: int) -> Vectors:
-        """Only texts of the very same length share a batch, so nothing is padded."""
-        self.load()
+        """A few texts share all the cores. Many go faster with a batch on each core."""
+        is_bulk = len(texts) >= _BULK_TEXTS
+        session = self._session(1 if is_bulk else self._threads)
         encoded = self._tokenizer.encode(texts, min(max_tokens, self._facts["max_tokens"]))
-        by_length: dict[int, list[int]] = defaultdict(list)
-        for position, (ids, _) in enumerate(encoded):
-            by_length[len(ids)].append(position)
-        rows: dict[int, Vectors] = {}
-        for length, positions in by_length.items():
-            size = max(_BATCH_TOKENS // length, 1)
-            for batch in (positions[n : n + size] for n in range(0, len(positions), size)):
-                ids, types = np.array([encoded[n] for n in batch], dtype=np.int64).swapaxes(0, 1)
-                columns = {
-                    "input_ids": ids,
-                    "token_type_ids": types,
-                    "attention_mask": np.ones_like(ids),
-                }
-                feed = {wanted.name: columns[wanted.name] for wanted in self._session.get_inputs()}
-                rows.update(zip(batch, self._session.run(None, feed)[0], strict=True))
+
+        def run(batch: list[int]) -> Any:
+            ids, types = np.array([encoded[n] for n in batch], dtype=np.int64).swapaxes(0, 1)
+            columns = {
+                "input_ids": ids,
+                "token_type_ids": types,
+                "attention_mask": np.ones_like(ids),
+            }
+            feed = {wanted.name: columns[wanted.name] for wanted in session.get_inputs()}
+            return zip(batch, session.run(None, feed)[0], strict=True)
+
+        batches = _batches([len(ids) for ids, _ in encoded])
+        with ThreadPoolExecutor(self._threads) as cores:
+            rows = dict(chain.from_iterable((cores.map if is_bulk else map)(run, batches)))
         return np.array([rows[n] for n in range(len(texts))], dtype=np.float32)
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Only texts of the very same length share a batch, so nothing is padded."""
+    by_length: dict[int, list[int]] = defaultdict(list)
+    for position, length in enumerate(lengths):
+        by_length[length].append(position)
+    for length, positions in by_length.items():
+        size = max(_BATCH_TOKENS // length, 1)
+        yield from (positions[n : n + size] for n in range(0, len(positions), size))
 
 
 class OnnxEmbedder(OnnxEncoder):
