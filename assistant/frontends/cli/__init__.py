@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -16,29 +17,41 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    sources.init,
-    sources.add,
-    sources.sync,
-    sources.remove,
-    indexing.index,
-    indexing.status,
-    doctor.doctor,
-    indexing.download,
-    asking.chat,
-    asking.search,
-    serving.serve,
-    serving.bot,
-    running.batch,
-    running.verify,
-    running.grade,
-    evaluating.compare,
-    evaluating.audit,
-):
-    app.command()(command)
-app.command("eval")(evaluating.evaluate)
-# A pasted question may well start with a dash.
-app.command(context_settings={"ignore_unknown_options": True})(asking.ask)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Answering": [
+        asking.ask,
+        asking.chat,
+        asking.search,
+        serving.serve,
+        serving.bot,
+        running.batch,
+    ],
+    "Sources and the index": [
+        sources.init,
+        sources.add,
+        sources.sync,
+        sources.remove,
+        indexing.index,
+        indexing.status,
+        doctor.doctor,
+        indexing.download,
+    ],
+    "Evaluation": [
+        evaluating.evaluate,
+        evaluating.compare,
+        evaluating.audit,
+        running.verify,
+        running.grade,
+    ],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(
+            "eval" if command is evaluating.evaluate else None,
+            rich_help_panel=panel,
+            # A pasted question may well start with a dash.
+            context_settings={"ignore_unknown_options": command is asking.ask},
+        )(command)
 
 
 def _print_version(wanted: bool) -> None:
