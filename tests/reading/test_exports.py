@@ -1,6 +1,7 @@
 """The trust that each platform's own marks give."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -98,6 +99,13 @@ def test_a_discourse_post(reply, marks, trust):
         "unconfirmed",
         trust,
     ]
+
+
+@pytest.mark.parametrize(("number", "cause"), [("21", "a later page"), ('"one"', "not a number")])
+def test_a_topic_without_its_first_post_is_refused_with_the_cause(number, cause):
+    topic = re.sub(r'("post_number": ?)1\b', rf"\g<1>{number}", f.topic(f.COOKED_FIX))
+    with pytest.raises(Unreadable, match=cause):
+        trust_in(topic)
 
 
 def test_a_staff_whisper_is_never_read():

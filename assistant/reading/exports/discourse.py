@@ -20,7 +20,7 @@ def is_topic(item: Located) -> bool:
 def read_topic(topic: Located, origin: Origin) -> Thread:
     stream = topic["post_stream"]
     posts = objects(stream.get("posts"))
-    if not all(isinstance(post.get("post_number", 1), int) for post in posts):
+    if posts and not isinstance(posts[0].get("post_number", 1), int):
         raise Unreadable(f"a topic with a `post_number` that is not a number; {_WHOLE_TOPIC}")
     if not posts or posts[0].get("post_number", 1) != 1:
         raise Unreadable(f"a later page of a topic, without its question; {_WHOLE_TOPIC}")
