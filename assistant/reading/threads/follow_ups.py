@@ -234,9 +234,10 @@ def _vocabulary(reply: str) -> frozenset[str]:
 def _described(clause: str, question: str, replies: Sequence[Post]) -> set[int]:
     """The one reply that alone uses the words of this clause."""
     for called, looks in _KINDS_OF_FIX:
-        such = {n for n, reply in enumerate(replies) if looks.search(reply.excerpt.text)}
-        if called.search(clause) and len(such) == 1:
-            return such
+        if called.search(clause):
+            such = {n for n, reply in enumerate(replies) if looks.search(reply.excerpt.text)}
+            if len(such) == 1:
+                return such
     said = specific_words(_FAILED.sub(" ", _WORKED.sub(" ", clause))) - _asked_about(question)
     vocabularies = [_vocabulary(reply.excerpt.text) for reply in replies]
     owners = [[n for n, words in enumerate(vocabularies) if word in words] for word in said]
