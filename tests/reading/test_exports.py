@@ -108,6 +108,11 @@ def test_a_topic_without_its_first_post_is_refused_with_the_cause(number, cause)
         trust_in(topic)
 
 
+def test_a_topic_whose_numbers_have_gained_a_point_is_read():
+    topic = re.sub(r'("post_number": \d)', r"\1.0", f.topic(f.COOKED_FIX | {"staff": True}))
+    assert trust_in(topic) == ["accepted"]
+
+
 def test_a_staff_whisper_is_never_read():
     assert trust_in(
         f.topic(f.COOKED_INVENTION, f.COOKED_FIX | {"staff": True, "post_type": 4})

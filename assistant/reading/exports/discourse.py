@@ -20,9 +20,10 @@ def is_topic(item: Located) -> bool:
 def read_topic(topic: Located, origin: Origin) -> Thread:
     stream = topic["post_stream"]
     posts = objects(stream.get("posts"))
-    if posts and not isinstance(posts[0].get("post_number", 1), int):
+    first = posts[0].get("post_number", 1) if posts else 0
+    if not (isinstance(first, int | float) and first % 1 == 0):
         raise Unreadable(f"a topic with a `post_number` that is not a number; {_WHOLE_TOPIC}")
-    if not posts or posts[0].get("post_number", 1) != 1:
+    if first != 1:
         raise Unreadable(f"a later page of a topic, without its question; {_WHOLE_TOPIC}")
     if len(stream.get("stream") or ()) > len(posts):
         origin.warn(
