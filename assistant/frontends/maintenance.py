@@ -1,7 +1,7 @@
 """What a maintainer sees and does, whichever front end they use."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -78,7 +78,7 @@ class Maintenance:
         if trust is None:
             self._ledger.undo(key)
         else:
-            passage = next(iter(self._with_keys([key])), None)
+            passage = next(self._with_keys([key]), None)
             if passage is None:
                 raise InputError("That passage is no longer in the index. Reload the tab.")
             self._decide(passage, trust)
@@ -87,9 +87,9 @@ class Maintenance:
                 self._ledger.close(asked.id for asked in unmet if asked.cited == passage.title)
         self.reindex()
 
-    def _with_keys(self, keys: Sequence[str]) -> list[Passage]:
+    def _with_keys(self, keys: Sequence[str]) -> Iterator[Passage]:
         with self._assistant.store.snapshot() as snapshot:
-            return [passage for passage in snapshot.each_passage() if decision_key(passage) in keys]
+            yield from (p for p in snapshot.each_passage() if decision_key(p) in keys)
 
     def _decide(self, passage: Passage, trust: Trust) -> None:
         same = (
