@@ -23,10 +23,11 @@ from assistant.records import Answer, Event, Hit, Passage, Preview, Progress, St
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
-from assistant.settings import Settings, Source
+from assistant.settings import FORMER_EMBEDDER, Settings, Source
 from assistant.store.contents import Contents
 from assistant.store.snapshot import Store, Visible
 from assistant.team.ledger import Ledger
+from assistant.text.language import language_named
 from assistant.text.secrets import mask_secrets
 
 if TYPE_CHECKING:
@@ -71,8 +72,9 @@ class Assistant:
         self.verifier = Verifier(self.embedder, self.checker)
         self.store = Store(settings.index_dir, self.embedder.name)
         glossary = Glossary(settings.workspace / "glossary.toml")
+        former = OnnxEmbedder(FORMER_EMBEDDER, *local)
         self.retriever = Retriever(
-            self.store, self.embedder, self.reranker, glossary, settings.strictness
+            self.store, self.embedder, self.reranker, glossary, settings.strictness, former
         )
         self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
         self.runner: ChatRunner | None = None
@@ -140,9 +142,18 @@ class Assistant:
             raise InputError(f"No text was found in {name}. Paste the error as text.")
         return text.strip()
 
-    def search(self, question: str, history: Sequence[Turn] = ()) -> tuple[Hit, ...]:
+    def sources_named(self, names: Sequence[str] | None) -> list[str] | None:
+        """What `retrieve` takes for sources or folders that a person names. None for no limit."""
+        if not names:
+            return None
+        with self.store.snapshot() as snapshot:
+            return snapshot.sources_named([names] if isinstance(names, str) else names)
+
+    def search(
+        self, question: str, history: Sequence[Turn] = (), *, sources: Sequence[str] | None = None
+    ) -> tuple[Hit, ...]:
         """The ten best passages, of any trust and whether or not they answer the question."""
-        return self.retrieve(question, history).hits
+        return self.retrieve(question, history, sources=self.sources_named(sources)).hits
 
     def retrieve(
         self,
@@ -151,25 +162,48 @@ class Assistant:
         *,
         visible: Visible | None = None,
         sources: Sequence[str] | None = None,
+        language: str | None = None,
     ) -> Retrieval:
         """The ranked passages with the gate's decision on them; with `sources`, from those alone."""
-        return self.retriever.retrieve(question, history, visible, sources)
+        chosen = language_named(language)
+        found = self.retriever.retrieve(question, history, visible, sources)
+        return (
+            replace(found, question=replace(found.question, language=chosen)) if chosen else found
+        )
 
     def ask(
-        self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None
+        self,
+        question: str,
+        history: Sequence[Turn] = (),
+        *,
+        deadline: float | None = None,
+        sources: Sequence[str] | None = None,
+        language: str | None = None,
     ) -> Answer:
-        *_, answer = self.stream(question, history, deadline=deadline)
+        *_, answer = self.stream(
+            question, history, deadline=deadline, sources=sources, language=language
+        )
         assert isinstance(answer, Answer)
         return answer
 
     def stream(
-        self, question: str, history: Sequence[Turn] = (), *, deadline: float | None = None
+        self,
+        question: str,
+        history: Sequence[Turn] = (),
+        *,
+        deadline: float | None = None,
+        sources: Sequence[str] | None = None,
+        language: str | None = None,
     ) -> Iterator[Event]:
         """Yields the quote, then checked sentences, then the final answer.
 
         `deadline` is the model's time in seconds: 0 for no limit, None for the setting.
+        `sources` limits the search, and `language` is the reply's: "zh" or "en".
         """
-        yield from self.respond(self.retrieve(question, history), deadline=deadline)
+        found = self.retrieve(
+            question, history, sources=self.sources_named(sources), language=language
+        )
+        yield from self.respond(found, deadline=deadline)
 
     def respond(
         self,
@@ -184,7 +218,7 @@ class Assistant:
         Without `write`, or once another thread sets `cancel`, the quote is the answer.
         """
         started = time.perf_counter()
-        answer = answer_without_model(retrieval)
+        answer = answer_without_model(retrieval, self.settings.contact)
         seconds = {"retrieval": retrieval.seconds}
         if (
             write

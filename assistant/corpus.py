@@ -108,7 +108,14 @@ class Corpus:
         # A report's questions and answers must not come back as evidence.
         skipped = [settings.workspace / "reports"]
         update = Update(
-            sources, is_own_choice, rebuild, fetch, self.ledger.decisions(), team, skipped
+            sources,
+            is_own_choice,
+            rebuild,
+            fetch,
+            self.ledger.decisions(),
+            team,
+            skipped,
+            self.ledger.move,
         )
         return update_index(
             settings.index_dir, update, self.embedder, progress or (lambda *_: None)

@@ -1,9 +1,11 @@
 """The frozen records that pass between the stages and out to callers."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
+from urllib.parse import urljoin
 
 
 class Trust(StrEnum):
@@ -61,10 +63,21 @@ class Passage:
     """In a PDF, whose `lines` count pages."""
     sheet: str | None = None
     """In a workbook of several sheets, whose `lines` count rows."""
+    anchor: str = ""
+    """The id of its heading: the author's, or the one that its published site gives it."""
+    links: tuple[tuple[str, str], ...] = ()
+    """Each relative link of its text, with its address on the published site."""
 
     @property
     def body(self) -> str:
         return self.text[self.heading_chars :]
+
+    def addresses(self) -> dict[str, str]:
+        """For each relative link of its text, where it leads: on its site, or from its own address."""
+        if self.links or not self.url:
+            return dict(self.links)
+        targets = re.findall(r"\]\(([\w./#%~-]{1,1000})[ )]", self.text)
+        return {target: urljoin(self.url.partition("?")[0], target) for target in targets}
 
     @property
     def cited_file(self) -> str:
@@ -141,6 +154,24 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
+class Lead:
+    """A trusted passage that may help, though it is not sure to answer."""
+
+    file: str
+    lines: tuple[int, int]
+    title: str
+    url: str | None
+    quote: str
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Lead":
+        return cls(passage.cited_file, passage.lines, passage.title, passage.url, passage.text)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"lines": list(self.lines)}
+
+
+@dataclass(frozen=True, slots=True)
 class Withheld:
     """Something the model wrote that the verifier removed."""
 
@@ -172,6 +203,8 @@ class Answer:
     """The gate's confidence in the best trusted passage, to be held against `strictness`."""
     answer_id: str | None = None
     """What feedback refers to, where a front end has recorded the question."""
+    leads: tuple[Lead, ...] = ()
+    """Only with `not_found`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON-ready data."""
@@ -190,6 +223,7 @@ class Answer:
             "language": self.language,
             "answer_id": self.answer_id,
             "confidence": round(self.confidence, 3),
+            "leads": [lead.to_dict() for lead in self.leads],
         }
 
 

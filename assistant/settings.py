@@ -20,6 +20,10 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from assistant.errors import InputError
 from assistant.workspace import CHECKOUTS, SETTINGS_FILE, Workspace, bundled
 
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""The default of index format 2."""
+
 
 class Source(BaseModel):
     """A file, a folder or a git repository to index; docs/sources.md describes the fields."""
@@ -36,6 +40,8 @@ class Source(BaseModel):
     trust: Literal["marks", "replies", "none"] = "marks"
     maintainers: tuple[str, ...] = ()
     url: str = Field(default="", pattern=r"^(?:https?://[^\s@?#]+)?$")
+    kind: Literal["", "docs", "forum"] = ""
+    exclude: tuple[str, ...] = ()
     trust_replies: bool = False
     """Another way to write `trust = "replies"`."""
 
@@ -117,11 +123,13 @@ class Settings(BaseSettings):
     model_timeout: float = Field(default=30, gt=0)
     model_requests: int = Field(default=8, ge=1)
 
-    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedder: str = DEFAULT_EMBEDDER
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     checker: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     models_dir: Path | None = None
     device: str = ""
+
+    contact: str = Field(default="", max_length=300)
 
     keep_days: float = Field(default=90, ge=0)
     queue: int = Field(default=64, ge=1)

@@ -2,6 +2,8 @@
 
 import re
 import textwrap
+from collections.abc import Callable, Mapping
+from urllib.parse import quote
 
 from assistant.text.code import code_lines
 from assistant.text.injections import without_injections
@@ -15,6 +17,7 @@ from assistant.text.markup import (
     fenced_lines,
     one_line,
     outside_code,
+    tag_remover,
     unescape,
 )
 
@@ -24,6 +27,7 @@ _HTML_LINK = re.compile(
 )
 _HTML_CODE = re.compile(r"</?code\b[^<>]{0,200}>", re.I)
 _HTML_BLOCK = re.compile(r"[ \t]*</?pre\b[^<>]{0,200}>[ \t]*", re.I)
+_SPAN_OR_LINK = re.compile(rf"`[^`\n]{{1,1000}}`|{LINK.pattern}")
 _BARE_NUMBER = re.compile(r"(?<![\w\])])\[(\d{1,2})\](?![(\[])", re.A)
 _GLUED_STATEMENT = re.compile(r"\w\([^()]{0,300}\)\w+ ?[=(]|\]\w+=\w+\(")
 _BLOCK_START = re.compile(r"\s*(?:[-*+>|#]|\d{1,3}[.)] )")
@@ -40,8 +44,24 @@ def as_text(text: str, limit: int = 100) -> str:
     return re.sub(r"([\[\]<*`]|(?<!\w)_)", r"\\\1", one_line(text, limit))
 
 
-def readable(text: str, picture: str, noise: str = "") -> str:
-    """`picture` stands for an image; lines equal to `noise` are a scraper's leftovers."""
+def as_link(title: str, url: str | None, limit: int = 100) -> str:
+    """Empty unless the address is on the web."""
+    is_web = url and url.startswith(("https://", "http://"))
+    return f"[{as_text(title, limit)}]({_target(url or '')})" if is_web else ""
+
+
+def _target(url: str) -> str:
+    return re.sub(r"[\s()<>\\]", lambda unsafe: quote(unsafe[0]), url)
+
+
+def readable(
+    text: str, picture: str, noise: str = "", links: Mapping[str, str] | None = None
+) -> str:
+    """`picture` stands for an image; lines equal to `noise` are a scraper's leftovers.
+
+    `links` has the addresses of relative links. Without one, such a link leads nowhere from here.
+    """
+    untagged = tag_remover(text)
     lines = [
         line
         for line in _without_html_blocks(without_injections(text)).split("\n")
@@ -75,7 +95,8 @@ def readable(text: str, picture: str, noise: str = "") -> str:
                 and not _BLOCK_START.match(line)
             ):
                 out[-1] += "  "  # A line break that the author meant; Markdown would drop it.
-            out.append(_prose(line, picture, is_first=number == 0))
+            line = _ANSWER_LABEL.sub("", line) if number == 0 else line
+            out.append(_prose(line, picture, links or {}, untagged))
     out += _fence(block)
     if fenced_lines([*out, "after"])[-1]:
         out.append(
@@ -123,17 +144,20 @@ def _fence(block: list[str]) -> list[str]:
     return ["", "```", textwrap.dedent("\n".join(block)).strip("\n"), "```", ""] if block else []
 
 
-def _prose(line: str, picture: str, is_first: bool) -> str:
+def _prose(
+    line: str, picture: str, links: Mapping[str, str], untagged: Callable[[str], str]
+) -> str:
     if RULE.match(line) or _RST_CODE.fullmatch(line):
         return ""
-    line = _HTML_CODE.sub(
-        "`", _HTML_LINK.sub(r"[\2](\1)", _ANSWER_LABEL.sub("", line) if is_first else line)
-    )
-    line = IMAGE.sub(
-        lambda image: f"[{picture}]({image[2]})" if "://" in image[2] else f"({picture})", line
-    )
-    # A relative link leads nowhere from here.
-    line = LINK.sub(lambda link: link[0] if re.match(r"https?://", link[2]) else link[1], line)
-    line = outside_code(line, lambda text: _BARE_NUMBER.sub(r"\\[\1\\]", LAYOUT_TAG.sub("", text)))
+    line = _HTML_LINK.sub(r"[\2](\1)", line)
+    line = _HTML_CODE.sub("`", line) if "</code>" in line else line
+
+    def linked(words: str, target: str, otherwise: str) -> str:
+        url = _target(links[target]) if target in links else target
+        return f"[{words}]({url})" if re.match(r"https?://", url) else otherwise
+
+    line = IMAGE.sub(lambda image: linked(picture, image[2], f"({picture})"), line)
+    line = _SPAN_OR_LINK.sub(lambda x: x[0] if x[2] is None else linked(x[1], x[2], x[1]), line)
+    line = outside_code(line, lambda text: _BARE_NUMBER.sub(r"\\[\1\\]", untagged(text)))
     line = re.sub(r"^#{1,6} +(.+)", r"**\1**", line)
     return line.rstrip() if _BLOCK_START.match(line) else re.sub(r"^ {4,}", "   ", line.rstrip())

@@ -18,15 +18,23 @@ _MESSAGES = {
     "error_taken": ("I took this line as the error: {error}", "我把这一行当作报错：{error}"),
     "unconfirmed": (
         "**No confirmed fix.** This was asked in “{title}” {marks}, but no reply there was "
-        "accepted. Such replies are often wrong, so I do not repeat them. Ask a maintainer.",
+        "accepted. Such replies are often wrong, so I do not repeat them.",
         "**没有经过确认的解决办法。** “{title}” {marks} 问过这个问题，但没有任何回复被采纳。"
-        "这类回复常常是错的，所以不在此转述。请向维护者求助。",
+        "这类回复常常是错的，所以不在此转述。",
     ),
     "not_found": ("I found no answer to this: {reason}.", "没有找到答案：{reason}。"),
-    "leads": (
-        "These pages are the nearest, but may be about something else:",
-        "以下页面最接近，但讲的可能是别的问题：",
+    "leads": ("I am not sure; these may help:", "我不确定，这些页面也许有帮助："),
+    "add_error": (
+        "Send the exact error, if there is one, with the product and its version, and I will look again.",
+        "可以补充报错原文（如果有）、所用的产品和版本，我再找一次。",
     ),
+    "add_setting": (
+        "Send the product, its version and the command that you ran, and I will look again.",
+        "可以补充所用的产品、版本和执行的命令，我再找一次。",
+    ),
+    "ask_contact": ("Or ask: {contact}", "也可以联系：{contact}"),
+    "ask_anyone": ("Or ask a maintainer.", "也可以向维护者求助。"),
+    "read_on": ("Read more: {link}", "详见：{link}"),
     "needs_detail": (
         "I need more detail to look this up. Please send:\n\n"
         "- the error message or the end of the log, as text\n"
@@ -70,11 +78,20 @@ def say(key: str, language: str, **values: object) -> str:
 
 def without_own_words(answer: str) -> str:
     """An answer's text without the lines that introduce its sources and their questions."""
-    frames = ("accepted", "documented", "general", "also", "goes_on", "glued", "error_taken")
+    frames = (
+        "accepted",
+        "documented",
+        "general",
+        "also",
+        "goes_on",
+        "glued",
+        "error_taken",
+        "read_on",
+    )
     patterns = [
         ".*".join(map(re.escape, re.split(r"\{\w+\}", message)))
         for key in frames
         for message in _MESSAGES[key]
     ]
-    own = re.compile("|".join(["---", "> .*", *patterns]))
+    own = re.compile("|".join(["---", "…", "> .*", *patterns]))
     return "\n".join(line for line in answer.split("\n") if not own.fullmatch(line[:1000])).strip()

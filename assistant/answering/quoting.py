@@ -3,30 +3,30 @@
 import re
 from collections.abc import Sequence
 
-from assistant.answering.formatting import as_code, as_text, has_glued_code, readable
+from assistant.answering.extracts import Extractor
+from assistant.answering.formatting import as_code, as_link, as_text, has_glued_code, readable
 from assistant.answering.messages import say
-from assistant.records import Answer, Citation, Mode, Passage, Status, Trust
+from assistant.answering.refusing import refusal
+from assistant.records import Answer, Citation, Lead, Mode, Passage, Status, Trust
+from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.retriever import Retrieval
 
 MAX_CITATIONS = 3
-_LEADS = 3
 _ANSWERS_BY_NUMBER = re.compile(r"问题 ?\d|第[一二三]问|(?i:question \d)")
 _NUMBERED_QUESTION = re.compile(r"(?:问题 ?|Question )?\d[.、:：]")
-_SHORT_ENOUGH_TO_ADD = 600
+_ROOM_ALONE, _ROOM_FIRST, _ROOM_BESIDE = 700, 450, 200
+_ROOM_FOR_REPLY = 1500  # It was written for this very question.
+_TOO_LONG_BESIDE = 600
 
 
-def answer_without_model(retrieval: Retrieval) -> Answer:
-    status, language = retrieval.decision.status, retrieval.question.language
-    cited: Sequence[Passage] = ()
+def answer_without_model(retrieval: Retrieval, contact: str = "") -> Answer:
+    status = retrieval.decision.status
+    cited: list[Passage] = []
     if status is Status.ANSWERED:
-        text, cited = _quoted(retrieval)
-    elif status is Status.UNCONFIRMED:
-        cited = [retrieval.decision.chosen[0].passage]
-        text = say("unconfirmed", language, title=as_text(cited[0].title), marks="[1]")
-    elif status is Status.NOT_FOUND:
-        text = _not_found(retrieval)
+        text = _quoted(retrieval, cited)
     else:
-        text = say("needs_detail", language)
+        text = refusal(retrieval, contact)
+        cited += [candidate.passage for candidate in retrieval.decision.chosen[:1]]
     return Answer(
         status=status,
         mode=Mode.QUOTED if status is Status.ANSWERED else None,
@@ -34,8 +34,9 @@ def answer_without_model(retrieval: Retrieval) -> Answer:
         citations=citations_of(cited),
         retrieved=retrieval.hits,
         left_out=retrieval.left_out,
-        language=language,
+        language=retrieval.question.language,
         confidence=retrieval.decision.confidence,
+        leads=tuple(Lead.of(candidate.passage) for candidate in retrieval.leads),
     )
 
 
@@ -45,60 +46,100 @@ def citations_of(passages: Sequence[Passage]) -> tuple[Citation, ...]:
 
 def error_note(retrieval: Retrieval) -> list[str]:
     """Tells which line of a log was taken, so that a wrong pick can be noticed."""
-    question = retrieval.question
-    if (
-        not (question.has_log and question.error)
-        or question.follow_up
-        or (question.text.count("\n") < 2 and len(question.text) < 600)
-    ):
+    question, error = retrieval.question, retrieval.question.error
+    if not (question.has_log and error and error.strength) or question.follow_up:
         return []
-    return [say("error_taken", question.language, error=as_code(question.error.text))]
+    if error.text in question.prose or (question.text.count("\n") < 2 and len(question.text) < 600):
+        return []
+    return [say("error_taken", question.language, error=as_code(error.text))]
 
 
 def whole_fix(retrieval: Retrieval) -> list[Passage]:
-    """The chosen passage; of a long answer, also the parts around it, as the fix may be there."""
+    """The chosen passage with the parts around it, as the fix may run on; and what it points to."""
     best = retrieval.decision.chosen[0].passage
     parts = [passage for passage in retrieval.entry if passage.trust is best.trust]
     if best not in parts or not (best.trust is Trust.ACCEPTED or best.question):
         return [best, *retrieval.subsections][:MAX_CITATIONS]
     start = max(0, min(parts.index(best), len(parts) - MAX_CITATIONS))
-    return parts[start : start + MAX_CITATIONS]
+    return [*parts[start : start + MAX_CITATIONS], *retrieval.subsections][:MAX_CITATIONS]
 
 
-def _quoted(retrieval: Retrieval) -> tuple[str, list[Passage]]:
+def _quoted(retrieval: Retrieval, cited: list[Passage]) -> str:
+    """Adds what it cites to `cited`."""
     language = retrieval.question.language
-    best, *others = retrieval.decision.chosen
-    fix = whole_fix(retrieval)
-    cited = [*fix, *best.copies][:MAX_CITATIONS]
-    blocks = [say("general", language)] if best.passage.general else []
-    blocks += _quote(fix, "".join(f"[{n}]" for n in range(1, len(cited) + 1)), language)
-    parts = [passage for passage in retrieval.entry if passage.trust is best.passage.trust]
-    if fix[-1] in parts[:-1]:
-        following = parts[parts.index(fix[-1]) + 1]
-        blocks.append(say("goes_on", language, place=as_code(following.place)))
-    for other in (candidate.passage for candidate in others):
-        if len(cited) < MAX_CITATIONS and other not in cited:
-            cited.append(other)
-            marks = f"[{len(cited)}]"
-            if len(other.body) <= _SHORT_ENOUGH_TO_ADD and not other.general:
-                blocks += ["---", *_quote([other], marks, language)]
-            else:
-                blocks.append(say("also", language, title=as_text(other.title), marks=marks))
-    return "\n\n".join(blocks), cited
-
-
-def _quote(parts: Sequence[Passage], marks: str, language: str) -> list[str]:
-    first = parts[0]
-    is_bare_heading = first.trust is Trust.DOCUMENTED and first.trail and len(first.title) < 16
-    title = f"{first.trail[-1]} › {first.title}" if is_bare_heading else first.title
-    body = "\n\n".join(part.body if part.entry == first.entry else part.text for part in parts)
-    noise = first.trail[0] if first.trail and len(first.trail[0]) > 20 else ""
-    return [
-        say(first.trust.value, language, title=as_text(title), marks=marks),
-        *_numbered_questions(first),
-        readable(body, say("picture", language), noise),
-        *([say("glued", language)] if has_glued_code(body) else []),
+    if retrieval.parts:
+        halves = (_fix(part, _ROOM_FIRST, cited, language, 1) for part in retrieval.parts)
+        return "\n\n---\n\n".join(halves)
+    _, *others = retrieval.decision.chosen
+    blocks = [
+        _fix(retrieval, _ROOM_FIRST if others else _ROOM_ALONE, cited, language, MAX_CITATIONS)
     ]
+    for other in others:
+        if len(cited) < MAX_CITATIONS and other.passage not in cited:
+            cited.append(other.passage)
+            blocks += _beside(other, f"[{len(cited)}]", language)
+    return "\n\n".join(blocks)
+
+
+def _fix(retrieval: Retrieval, room: int, cited: list[Passage], language: str, most: int) -> str:
+    best = retrieval.decision.chosen[0]
+    first, fix = best.passage, whole_fix(retrieval)[:most] if most > 1 else [best.passage]
+    own = [passage for passage in fix if (passage.file, passage.entry) == (first.file, first.entry)]
+    extract = Extractor("\n\n".join(part.body for part in own), best).extract(
+        _ROOM_FOR_REPLY if first.question else room
+    )
+    shown = [*_shown_among(own, extract.spans), *fix[len(own) :]]
+    sources = list(dict.fromkeys([*shown, first, *best.copies]))[:most]
+    marks = "".join(f"[{len(cited) + n}]" for n in range(1, len(sources) + 1))
+    cited += sources
+    blocks = [say("general", language)] if first.general else []
+    blocks += [say(first.trust.value, language, title=as_text(_title(first)), marks=marks)]
+    blocks += [*_numbered_questions(first), *_readable(extract.text, shown, language)]
+    for further in fix[len(own) :]:
+        text = Extractor(further.text, best).extract(_ROOM_FOR_REPLY).text
+        blocks += _readable(text, [further], language)
+    parts = [passage for passage in retrieval.entry if passage.trust is first.trust]
+    if own[-1] in parts[:-1] and extract.spans[-1][1] >= sum(len(part.body) for part in own) - 1:
+        following = parts[parts.index(own[-1]) + 1]
+        blocks.append(say("goes_on", language, place=as_code(following.place)))
+    if link := as_link(first.title, first.url):
+        blocks.append(say("read_on", language, link=link))
+    return "\n\n".join(blocks)
+
+
+def _shown_among(parts: Sequence[Passage], spans: Sequence[tuple[int, int]]) -> list[Passage]:
+    shown, start = [], 0
+    for part in parts:
+        end = start + len(part.body)
+        shown += [part] * any(first < end and start < last for first, last in spans)
+        start = end + 2
+    return shown
+
+
+def _beside(other: Candidate, marks: str, language: str) -> list[str]:
+    """A procedure is shown whole or not at all."""
+    passage = other.passage
+    text = Extractor(passage.body, other).extract(_ROOM_BESIDE).text
+    title = as_link(_title(passage), passage.url, 60) or as_text(_title(passage), 60)
+    blocks = [say("also", language, title=title, marks=marks)]
+    if len(text) <= _TOO_LONG_BESIDE and not passage.general:
+        blocks = ["---", *blocks, *_readable(text, [passage], language)]
+    return blocks
+
+
+def _title(passage: Passage) -> str:
+    is_bare_heading = (
+        passage.trust is Trust.DOCUMENTED and passage.trail and len(passage.title) < 16
+    )
+    return f"{passage.trail[-1]} › {passage.title}" if is_bare_heading else passage.title
+
+
+def _readable(text: str, passages: Sequence[Passage], language: str) -> list[str]:
+    trail = passages[0].trail if passages else ()
+    noise = trail[0] if trail and len(trail[0]) > 20 else ""
+    links = {target: url for passage in passages for target, url in passage.addresses().items()}
+    glued = [say("glued", language)] if has_glued_code(text) else []
+    return [readable(text, say("picture", language), noise, links), *glued]
 
 
 def _numbered_questions(reply: Passage) -> list[str]:
@@ -107,12 +148,3 @@ def _numbered_questions(reply: Passage) -> list[str]:
         return []
     asked = [line for line in reply.question.split("\n") if _NUMBERED_QUESTION.match(line)]
     return ["  \n".join(f"> {as_text(line, 200)}" for line in asked[:5])] if asked else []
-
-
-def _not_found(retrieval: Retrieval) -> str:
-    language, gap = retrieval.question.language, retrieval.decision.gap
-    assert gap is not None
-    text = say("not_found", language, reason=say(gap.kind, language, subject=as_code(gap.subject)))
-    near = [hit.passage for hit in retrieval.hits if hit.matched and not hit.passage.problem_lost]
-    leads = {(p.file, p.title): f"- {as_text(p.title)} ({as_code(p.place)})" for p in near[:_LEADS]}
-    return "\n\n".join([text, say("leads", language), "\n".join(leads.values())]) if leads else text

@@ -76,6 +76,7 @@ class Writer:
         evidence_first = Evidence.of(fix[0], question.text)
         if (
             len(fix) > 1
+            or retrieval.parts
             or len("".join(required_code(evidence_first.source)))
             > self.answer_tokens * _CHARS_PER_TOKEN
         ):

@@ -90,4 +90,5 @@ class LabelledAttempt(Attempt):
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"\s+", "", text)
+    """A label may be spelt as the file has it, and a passage is in Markdown."""
+    return re.sub(r"[\s*`\\>]+", "", text)

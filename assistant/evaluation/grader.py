@@ -22,6 +22,7 @@ from assistant.text.sentences import clauses, is_block
 from assistant.text.tokens import content_words, share_in
 
 _SAME_GIST = 0.5
+_LIKE_THE_GIST = 0.42
 _OPTIONAL = re.compile(
     r"^(?:如果|若|要是|还不|仍|否则|或者|也可以)|^(?:if|otherwise|alternatively|or|you can also)\b",
     re.I,
@@ -100,7 +101,7 @@ class Grader:
         return (
             share_in(content_words(whole), answer.meanings) >= _SAME_GIST
             or self._meaning.best_likeness(whole, [" ".join(answer.sentences), *answer.sentences])
-            >= _SAME_GIST
+            >= _LIKE_THE_GIST
         )
 
 

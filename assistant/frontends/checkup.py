@@ -16,7 +16,7 @@ from assistant.models.on_device import DeviceEmbedder
 from assistant.settings import Settings, Source
 from assistant.sources.git import Checkout
 from assistant.sources.listing import named
-from assistant.store.schema import connect, is_built, read_meta
+from assistant.store.schema import connect, is_built, is_outdated, read_meta
 from assistant.store.vectors import has_whole_file
 from assistant.workspace import Workspace
 
@@ -107,6 +107,8 @@ def _index(assistant: Assistant) -> str:
         meta = read_meta(database)
     if not meta["parts"]:
         raise _Warning("It holds nothing to answer from. Run `assistant add PATH`.")
+    if is_outdated(folder):
+        raise _Warning("It answers, but is of the former format. `assistant sync` moves it over.")
     if not has_whole_file(folder, meta["generation"]):
         raise _Warning("Its vector file is missing or damaged. `assistant index` rebuilds it.")
     aside = (

@@ -62,6 +62,7 @@ class Desk:
         cancel: threading.Event | None = None,
         sources: Sequence[str] | None = None,
         only_if: Callable[[Retrieval], bool] | None = None,
+        language: str | None = None,
     ) -> Iterator[Event]:
         """A question that fails `only_if` gives no event and leaves no record."""
         if not self._admitted.acquire(blocking=False):
@@ -71,7 +72,9 @@ class Desk:
             with self._searching:
                 if cancel and cancel.is_set():
                     return
-                retrieval = self.assistant.retrieve(question, history, sources=sources)
+                retrieval = self.assistant.retrieve(
+                    question, history, sources=sources, language=language
+                )
             if only_if and not only_if(retrieval):
                 return
             may_write = not self._is_loading and self._writing.acquire(blocking=False)
@@ -99,8 +102,12 @@ class Desk:
         history: Sequence[Turn] = (),
         *,
         deadline: float | None = None,
+        sources: Sequence[str] | None = None,
+        language: str | None = None,
     ) -> Answer:
-        *_, answer = self.stream(front_end, question, history, deadline=deadline)
+        *_, answer = self.stream(
+            front_end, question, history, deadline=deadline, sources=sources, language=language
+        )
         assert isinstance(answer, Answer)
         return answer
 

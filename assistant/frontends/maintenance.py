@@ -47,9 +47,8 @@ class Maintenance:
         return list(suspects_in(self._assistant.passages(), self._assistant.verifier))
 
     def gaps(self) -> list[list[Asked]]:
-        return group_gaps(
-            self._ledger.unmet(_QUESTIONS_GROUPED), self._assistant.verifier.meaning.vector
-        )
+        meaning = self._assistant.verifier.meaning
+        return group_gaps(self._ledger.unmet(_QUESTIONS_GROUPED), meaning.vector, meaning.scale)
 
     def close_gap(
         self, ids: Sequence[str], question: str, answer: str, retire: Sequence[str] = ()

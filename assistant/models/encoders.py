@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -26,7 +26,7 @@ from assistant.workspace import cache_dir
 log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
-EXPORT_VERSION = 3
+EXPORT_VERSION = 4
 _BATCH_TOKENS = 450  # More at once no longer fits the processor's cache.
 _BULK_TEXTS = 32
 
@@ -36,6 +36,25 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
         """One unit-length row a text; only its first `max_tokens` tokens are read."""
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """What a model was trained to find before a question, and before a passage."""
+
+    query: str = ""
+    passage: str = ""
+
+    @classmethod
+    def among(cls, named: Mapping[str, str]) -> "Prompts":
+        """By the names that sentence-transformers gives them."""
+        passage = (named.get(name) for name in ("document", "passage", "corpus"))
+        return cls(named.get("query") or "", next(filter(None, passage), ""))
+
+
+def prompts_of(embedder: Embedder) -> Prompts:
+    """An embedder may have `prompts`."""
+    return getattr(embedder, "prompts", Prompts())
 
 
 class Reranker(Protocol):
@@ -169,6 +188,12 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 class OnnxEmbedder(OnnxEncoder):
     kind = "embedder"
     setting = "embedder"
+
+    @property
+    def prompts(self) -> Prompts:
+        if not self._facts:
+            self.load()
+        return Prompts.among(self._facts["prompts"])
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
         vectors = self._run(texts, max_tokens)

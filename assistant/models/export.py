@@ -77,6 +77,7 @@ def export(kind: str, source: Path, target: Path) -> None:
     facts = {
         "max_tokens": min(loaded.max_seq_length, 512),
         "labels": labels,
+        "prompts": loaded.prompts if kind == "embedder" else {},
     }
     (target / "facts.json").write_text(json.dumps(facts), encoding="utf-8")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from assistant.errors import ModelError
 from assistant.models.downloads import fetch_encoder
-from assistant.models.encoders import Vectors
+from assistant.models.encoders import Prompts, Vectors
 
 
 class DeviceEmbedder:
@@ -21,11 +21,21 @@ class DeviceEmbedder:
         self._model: Any = None
         self._most_tokens = 0
 
+    @property
+    def prompts(self) -> Prompts:
+        with self._lock:
+            return Prompts.among(self._loaded().prompts)
+
+    def _loaded(self) -> Any:
+        if self._model is None:
+            self._model = self._load()
+            self._most_tokens = self._model.max_seq_length
+            self._model.default_prompt_name = None  # The caller puts the right one before a text.
+        return self._model
+
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
         with self._lock:
-            if self._model is None:
-                self._model = self._load()
-                self._most_tokens = self._model.max_seq_length
+            self._loaded()
             self._model.max_seq_length = min(max_tokens, self._most_tokens)
             vectors = self._model.encode(
                 list(texts), batch_size=128, normalize_embeddings=True, show_progress_bar=False

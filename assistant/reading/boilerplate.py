@@ -30,6 +30,7 @@ class Page:
     title: str = ""
     url: str | None = None
     date: str | None = None
+    has_front_matter: bool = False
 
 
 def source_url(line: str) -> str | None:
@@ -46,7 +47,7 @@ def date_in(line: str) -> str | None:
 
 def clean_page(text: str) -> Page:
     lines = text.split("\n")
-    fields = _take_front_matter(lines)
+    fields = take_front_matter(lines)
     date = date_in(fields.get("date", ""))
     for number, in_code in enumerate(fenced_lines(lines)):
         if not in_code and _FOOTER.match(lines[number]):
@@ -54,13 +55,14 @@ def clean_page(text: str) -> Page:
         elif not in_code and number < 10 and _DATE_LINE.match(lines[number]):
             date = date or date_in(lines[number])
     address = URL.match(fields.get("url") or fields.get("source") or "")
-    return Page(lines, fields.get("title", ""), address[0] if address else None, date)
+    return Page(lines, fields.get("title", ""), address[0] if address else None, date, bool(fields))
 
 
-def _take_front_matter(lines: list[str]) -> dict[str, str]:
+def take_front_matter(lines: list[str]) -> dict[str, str]:
+    """Its plain fields. Its lines are blanked."""
     if lines[0].strip() != "---" or len(lines) < 3 or not _FRONT_MATTER_FIELD.match(lines[1]):
         return {}
-    end = next((n for n, line in enumerate(lines[1:40], 1) if line.strip() == "---"), 0)
+    end = next((n for n, line in enumerate(lines[1:100], 1) if line.strip() == "---"), 0)
     fields = filter(None, map(_FRONT_MATTER_FIELD.match, lines[1:end]))
     found = {field[1].lower(): field[2].strip(" \"'") for field in fields}
     lines[: end + 1] = [""] * (end + 1)

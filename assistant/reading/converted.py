@@ -44,13 +44,9 @@ class Converted:
 
     def passages(self, origin: Origin, entries: list[Entry]) -> list[Passage]:
         return [
-            replace(
-                found, lines=(self.origins[found.lines[0] - 1], self.origins[found.lines[1] - 1])
-            )
+            replace(found, lines=(self._origin(found.lines[0]), self._origin(found.lines[1])))
             for found in passages_of(origin.file, entries)
         ]
 
-
-def fenced(code: str) -> str:
-    fence = "````" if "```" in code else "```"
-    return f"{fence}\n{code.strip(chr(10))}\n{fence}"
+    def _origin(self, line: int) -> int:
+        return self.origins[min(line, len(self.origins)) - 1]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from assistant.reading.document import Block, Paragraph
 from assistant.records import Trust
 from assistant.text.markup import LAYOUT_TAG, RULE
 
@@ -30,6 +31,9 @@ class Excerpt:
             end -= 1
         return cls("\n".join(lines[start:end]).rstrip(), start + 1, max(end, start + 1))
 
+    def as_block(self) -> Block:
+        return Paragraph(self.text, lines=(self.first_line, self.last_line))
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -55,11 +59,12 @@ class Note:
 
     title: str
     trail: tuple[str, ...]
-    excerpt: Excerpt
+    blocks: tuple[Block, ...]
     heading_chars: int = 0
     trust: Trust = Trust.DOCUMENTED
     url: str | None = None
     date: str | None = None
+    anchor: str = ""
 
 
 Entry = Thread | Note

@@ -4,19 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from assistant.reading import archives
-from assistant.reading.boilerplate import clean_page
+from assistant.reading.converted import Converted
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.reading.exports.json_files import read_json
 from assistant.reading.html import read_html
 from assistant.reading.html_text import is_html
+from assistant.reading.includes import with_includes
 from assistant.reading.limits import MAX_PAGE_CHARS, check_size
 from assistant.reading.origin import Origin
-from assistant.reading.pages import read_entries
-from assistant.reading.passages import passages_of
 from assistant.reading.tables.threads import read_delimited
 from assistant.records import Passage
-from assistant.text.secrets import mask_secrets
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an encrypted or old Office file; save it as .docx or .xlsx without a password",
@@ -64,4 +62,5 @@ def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Passage]
 
 def _read_page(text: str, origin: Origin) -> list[Passage]:
     check_size(len(text), MAX_PAGE_CHARS)
-    return passages_of(origin.file, read_entries(clean_page(mask_secrets(text)), origin))
+    lines, numbers = zip(*with_includes(text, origin.fetch, origin.warn), strict=True)
+    return Converted(list(lines), list(numbers)).as_page(origin)

@@ -9,7 +9,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PreformattedString
 
-from assistant.reading.converted import fenced
+from assistant.reading.document import fenced
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_NESTING, MAX_PAGE_CHARS, check_size
 from assistant.text.markup import URL

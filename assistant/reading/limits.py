@@ -10,6 +10,7 @@ MAX_MEMBERS = 200_000
 MAX_ARCHIVE_DEPTH = 3
 MAX_NESTING = 200
 MAX_PDF_PAGES = 5000
+MAX_INCLUDES = 500
 
 
 def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:

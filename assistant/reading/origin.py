@@ -2,9 +2,11 @@
 
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from assistant.reading.anchors import Slugs
 from assistant.text.secrets import mask_secrets
 from assistant.text.tokens import name_key
 
@@ -21,10 +23,18 @@ class Origin:
     """The forum's or chat's address, which its exports leave out."""
     warnings: list[tuple[str, str]] = field(default_factory=list)
     """Each with the file or member that it is about."""
+    kind: str = ""
+    """ "docs" or "forum", if its source says so."""
+    in_docs_site: bool = False
+    """A docs generator's files stand beside it."""
+    fetch: Callable[[str], str | None] = lambda path: None
+    """The text of another file of its source, for a page that includes one."""
+    slugs: Slugs | None = None
+    """How its site makes ids of headings, if it is published."""
 
     @property
     def suffix(self) -> str:
-        """Never decides how a file is read, only what is said when it cannot be."""
+        """Content decides how a file is read. This only tells dialects of Markdown apart."""
         return PurePosixPath(self.file).suffix.lower()
 
     def is_maintainer(self, author: str) -> bool:

@@ -1,114 +1,155 @@
-"""Cuts a page at its headings into notes, keeping each FAQ entry in one piece."""
+"""Parts a document into notes: a section each, and each FAQ entry in one piece."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from assistant.reading.entries import Excerpt, Note
+from assistant.reading.document import Block, Document, markdown_of
+from assistant.reading.entries import Note
+from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
 from assistant.records import Trust
-from assistant.text.cues import asks
+from assistant.text.cues import asks, reports_trouble, specific_words
+from assistant.text.labels import role_of_label
 from assistant.text.logs import error_in
 from assistant.text.markup import LINK, plain
+from assistant.text.tokens import share_in
 
-QUESTION_LABEL = re.compile(r"^(?:Q ?[\d.]{0,12} ?[:：]|Q[\d.]{1,12}|问题? ?\d{0,3} ?[:：])\s*")
-_FAQ_TITLE = re.compile(
-    r"FAQ|常见问题|问题汇总|问题定位|问答|Q&A|(?i:frequently asked|troubleshoot)"
-)
-_PART_OF_ENTRY = re.compile(
-    r"(?:问题(?:描述|分析|现象|原因)|(?:解决|处理)(?:方法|方案|办法)|原因(?:分析)?|报错信息|现象|答复?"
-    r"|answer|solutions?|(?:root )?cause|fix|workaround|resolution|symptoms?) ?\w?[:：]?",
-    re.I,
-)
 _WHOLE_ENTRY_CHARS = 3000
+_HEADINGS_SHARING = 4
 
 
-@dataclass(frozen=True)
-class Heading:
-    start: int
-    body_start: int
-    level: int
-    title: str
-    is_entry: bool = False
-    """Marked as an FAQ entry by its form, whatever its words."""
-    end: int | None = None
-    """Where a list item or table row stops; a heading runs on to the next one."""
+@dataclass
+class _Section:
+    opening: Opening
+    body: list[Block] = field(default_factory=list)
+    also: list[Opening] = field(default_factory=list)
+    """Headings right above it that have no text of their own, and share its answer."""
 
     @property
-    def is_question(self) -> bool:
-        return self.is_entry or bool(QUESTION_LABEL.match(self.title)) or asks(self.title)
+    def size(self) -> int:
+        return len(self.opening.title) + len(markdown_of(self.body))
 
 
-def is_faq_title(title: str) -> bool:
-    return _FAQ_TITLE.search(title) is not None
-
-
-def notes_from(lines: list[str], headings: list[Heading], page_title: str = "") -> list[Note]:
-    headings = _without_inner_headings(lines, headings)
-    if not page_title and headings and _is_page_title(headings):
-        page_title = headings[0].title
+def notes_of(document: Document) -> list[Note]:
+    preamble, *sections = _sections(with_openings(document.blocks))
+    sections = _sharing_answers(_without_inner_headings(sections))
+    openings = [section.opening for section in sections]
+    page_title = document.title or (openings[0].title if _has_page_title(openings) else "")
     # A titled page of errors is someone's notes; an untitled one is a page of an FAQ.
-    questions = sum(h.is_question or (not page_title and bool(error_in(h.title))) for h in headings)
-    is_faq = is_faq_title(page_title) or (questions >= 3 and questions >= 0.5 * len(headings))
-    notes: list[Note] = []
-    above: list[Heading] = []
-    opening = Heading(0, 0, 99, page_title)
-    ends = [heading.start for heading in headings] + [len(lines)]
-    for heading, end in zip([opening, *headings], ends, strict=True):
-        above = [h for h in above if h.level < heading.level]
-        titles = (QUESTION_LABEL.sub("", h.title) for h in above)
+    questions = sum(o.is_question or (not page_title and bool(error_in(o.title))) for o in openings)
+    is_faq = is_faq_title(page_title) or (questions >= 3 and questions >= 0.5 * len(openings))
+    notes = list(_note(_Section(Opening(0, page_title), preamble.body), (), False, ""))
+    above: list[Opening] = []
+    anchor = ""
+    for section in sections:
+        opening = section.opening
+        above = [other for other in above if other.level < opening.level]
+        titles = (QUESTION_LABEL.sub("", other.title) for other in above)
         trail = tuple(filter(None, dict.fromkeys([page_title, *titles])))
-        answers = heading.is_question or (is_faq and heading.title != page_title)
-        notes += _note(lines, heading, min(heading.end or end, end), trail, answers)
-        if heading.end and heading.end < end:
-            rest = Heading(heading.end, heading.end, 99, trail[-1] if trail else "")
-            notes += _note(lines, rest, end, trail[:-1], answers=False)
-        above.append(heading)
+        answers = opening.is_question or (is_faq and opening.title != page_title)
+        # A toggle or a row has no id, so its link leads to the heading above it.
+        anchor = next((other.anchor for other in [*section.also, opening] if other.anchor), anchor)
+        notes += _note(section, trail, answers, anchor)
+        above.append(opening)
     return notes
 
 
-def _is_page_title(headings: list[Heading]) -> bool:
-    first = headings[0]
-    leads = first.level == 1 or all(other.level > first.level for other in headings[1:])
-    return leads and not (first.is_question and len(headings) > 1)
-
-
-def _without_inner_headings(lines: list[str], headings: list[Heading]) -> list[Heading]:
-    """Drops "Cause" and "Solution" headings, and those inside a short entry's answer."""
-    kept: list[Heading] = []
-    for position, heading in enumerate(headings):
-        if kept and _PART_OF_ENTRY.fullmatch(heading.title):
+def _sections(pieces: Sequence[Block | Opening]) -> list[_Section]:
+    """What follows a toggle, an item or a row belongs to the heading above them again."""
+    sections = [_Section(Opening(0, ""))]
+    running = sections[0]
+    for piece in pieces:
+        if isinstance(piece, Opening):
+            sections.append(_Section(piece, list(piece.body or ())))
+            running = sections[-1] if piece.body is None else running
             continue
-        entry = kept[-1] if kept else None
-        if entry and entry.is_question and heading.level > entry.level and not heading.is_question:
-            later = (h.start for h in headings[position : position + 50] if h.level <= entry.level)
-            if sum(map(len, lines[entry.start : next(later, len(lines))])) < _WHOLE_ENTRY_CHARS:
-                continue
-        kept.append(heading)
+        if running is not sections[-1]:
+            running = _Section(Opening(running.opening.level, running.opening.title))
+            sections.append(running)
+        running.body.append(piece)
+    return sections
+
+
+def _has_page_title(openings: Sequence[Opening]) -> bool:
+    if not openings or openings[0].body is not None:
+        return False
+    first, *rest = openings
+    leads = first.level == 1 or all(other.level > first.level for other in rest)
+    return leads and not (first.is_question and rest)
+
+
+def _without_inner_headings(sections: list[_Section]) -> list[_Section]:
+    """Joins "Cause" and "Solution" to their problem, and a short entry's subsections to it."""
+    kept: list[_Section] = []
+    is_short = False
+    for position, section in enumerate(sections):
+        opening, entry = section.opening, kept[-1].opening if kept else None
+        is_inner = entry and is_short and opening.level > entry.level and not opening.is_question
+        if kept and (is_inner or role_of_label(opening.title)):
+            kept[-1].body += [*filter(None, [opening.shown]), *section.body]
+            continue
+        kept.append(section)
+        is_short = opening.is_question and _size_with_subsections(sections, position) < (
+            _WHOLE_ENTRY_CHARS
+        )
     return kept
 
 
-def _note(
-    lines: list[str], heading: Heading, end: int, trail: tuple[str, ...], answers: bool
-) -> list[Note]:
-    body = Excerpt.of(lines, min(heading.body_start, end), end).text
+def _size_with_subsections(sections: list[_Section], position: int) -> int:
+    size, level = sections[position].size, sections[position].opening.level
+    for later in sections[position + 1 : position + 50]:
+        if later.opening.level <= level:
+            break
+        size += later.size
+    return size
+
+
+def _sharing_answers(sections: list[_Section]) -> list[_Section]:
+    """Problems that are listed one under another share the answer under the last."""
+    kept: list[_Section] = []
+    for section in sections:
+        last = kept[-1] if kept else None
+        if (
+            last
+            and not last.body
+            and last.opening.level == section.opening.level
+            and len(last.also) < _HEADINGS_SHARING
+            and _are_akin(last.opening.title, section.opening.title)
+        ):
+            section.also = [*last.also, kept.pop().opening]
+        kept.append(section)
+    return kept
+
+
+def _are_akin(first: str, second: str) -> bool:
+    """Two errors, or two wordings of a question. Any other empty heading was just left empty."""
+    if all(error_in(title) or reports_trouble(title) for title in (first, second)):
+        return True
+    return share_in(specific_words(first), specific_words(second)) >= 0.5 and asks(second)
+
+
+def _note(section: _Section, trail: tuple[str, ...], answers: bool, anchor: str) -> Iterator[Note]:
+    body = markdown_of(section.body)
     if not plain(body) or _is_table_of_contents(body):
-        return []
-    excerpt = Excerpt.of(lines, heading.start, end)
-    title = QUESTION_LABEL.sub("", heading.title) or plain(body).partition("\n")[0]
-    return [
-        Note(
-            title=title,
-            trail=tuple(name for name in trail if name != title),
-            excerpt=excerpt,
-            heading_chars=len(excerpt.text) - len(body),
-            trust=Trust.ACCEPTED if answers else Trust.DOCUMENTED,
-        )
-    ]
+        return
+    openings = [*section.also, section.opening]
+    shown = [opening.shown for opening in openings if opening.shown]
+    title = " / ".join(QUESTION_LABEL.sub("", opening.title) for opening in openings)
+    title = title or plain(body).partition("\n")[0]
+    blocks = (*shown, *section.body)
+    yield Note(
+        title=title,
+        trail=tuple(name for name in trail if name != title),
+        blocks=blocks,
+        heading_chars=len(markdown_of(blocks)) - len(body),
+        trust=Trust.ACCEPTED if answers else Trust.DOCUMENTED,
+        anchor=anchor,
+    )
 
 
 def _is_table_of_contents(body: str) -> bool:
     filled = [line for line in body.split("\n") if line.strip()]
     links = [link for line in filled if (link := LINK.search(line)) and "://" not in link[2]]
-    is_toctree = ".. toctree::" in body and len(body.partition(".. toctree::")[0].strip()) < 20
-    return is_toctree or (
-        len(filled) >= 3 and sum("#" in link[2] for link in links) >= 0.8 * len(filled)
+    is_bare = sum(len(link[1]) for link in links) > 0.7 * len("".join(plain(body).split()))
+    return (
+        len(filled) >= 3 and is_bare and sum("#" in link[2] for link in links) >= 0.8 * len(filled)
     )

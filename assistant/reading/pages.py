@@ -1,30 +1,36 @@
-"""Decides what kind of page a text is: a digest, a thread, a manual or loose notes."""
+"""Decides what kind of page a text is: a chat, a digest, a thread, a manual or loose notes."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
+from assistant.reading.anchors import with_anchors
 from assistant.reading.boilerplate import Page, source_url
 from assistant.reading.chats.cutting import NO_REPLIES, threads_in
 from assistant.reading.chats.transcripts import read_transcript
 from assistant.reading.digest import read_digest
-from assistant.reading.entries import Entry, Unreadable
-from assistant.reading.markdown import markdown_headings
+from assistant.reading.entries import Entry, Thread, Unreadable
+from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
+from assistant.reading.manuals import is_rst, read_document
 from assistant.reading.origin import Origin
-from assistant.reading.outline import QUESTION_LABEL, Heading, is_faq_title, notes_from
+from assistant.reading.outline import notes_of
 from assistant.reading.plain_notes import read_plain_notes
-from assistant.reading.rst import is_rst, rst_headings
-from assistant.reading.threads.marks import without_trailer
-from assistant.reading.threads.posts import split_posts
+from assistant.reading.threads.marks import Header, without_trailer
+from assistant.reading.threads.posts import Post, split_posts
 from assistant.reading.threads.trust import thread_of
 from assistant.reading.threads.unseparated import read_unseparated
 from assistant.reading.useless import why_useless
-from assistant.text.code import code_lines
 from assistant.text.cues import asks, reports_trouble
+from assistant.text.labels import Role, role_of_label
+
+_IN_CAPITALS = re.compile(r"[A-Z]{4}[A-Z /&()]{0,40}")
 
 
 def read_entries(page: Page, origin: Origin) -> list[Entry]:
     if reason := why_useless(page.lines):
         raise Unreadable(reason)
-    if messages := read_transcript(page.lines):
+    may_be_thread = origin.kind != "docs"
+    if may_be_thread and (messages := read_transcript(page.lines)):
         if threads := threads_in(messages, origin):
             return [*threads]
         raise Unreadable(NO_REPLIES)
@@ -33,61 +39,82 @@ def read_entries(page: Page, origin: Origin) -> list[Entry]:
     if len(links) == 1:
         page = replace(page, url=page.url or source_url(lines[links[0]]))
         lines[links[0]] = ""
-    entries: list[Entry] = [*read_digest(page)] or _thread_or_notes(page, lines, origin)
+    entries: list[Entry] = [*read_digest(page)] if may_be_thread else []
+    entries = entries or _thread_or_notes(page, lines, origin)
     return [replace(e, url=e.url or page.url, date=e.date or page.date) for e in entries]
 
 
 def _thread_or_notes(page: Page, lines: list[str], origin: Origin) -> list[Entry]:
-    if is_rst(lines):
-        return [*notes_from(lines, rst_headings(lines), page.title)]
-    headings = _real_headings(lines)
-    title, posts = split_posts(lines)
-    if posts:
-        certain = sum(post.header.certain for post in posts)
-        # A changelog has dated headings too; dated lines by several people are a conversation.
-        if (
-            len({post.header.author for post in posts} - {""}) > 1
-            and len(headings) < len(posts) - 1
-        ):
-            certain = len(posts)
-        opening = f"{title}\n{posts[0].excerpt.text[:500]}"
-        is_problem = (asks(opening) or reports_trouble(opening)) and not is_faq_title(title)
-        is_short = len(headings) <= 2 * len(posts) + 1
-        if is_short and (is_problem or certain >= 2 or any(p.header.accepted for p in posts)):
-            return [thread_of(title, posts, origin)]
-    if not _is_structured(headings, lines) and (thread := read_unseparated(lines)):
-        return [thread]
-    if headings:
-        return [*notes_from(lines, headings, page.title)]
+    document = read_document(lines, page, origin)
+    if origin.slugs:
+        document = replace(document, blocks=with_anchors(document.blocks, origin.slugs))
+    openings = [piece for piece in with_openings(document.blocks) if isinstance(piece, Opening)]
+    if origin.kind == "forum" or not (origin.kind == "docs" or is_rst(lines)):
+        if thread := _as_thread(page, lines, openings, origin):
+            return [thread]
+    if openings or page.title or is_rst(lines):
+        return [*notes_of(document)]
     return [*read_plain_notes(page.lines, page.title)]
 
 
-def _real_headings(lines: list[str]) -> list[Heading]:
-    """In a page without fences, "# …" over or between lines of code is a comment."""
-    headings = markdown_headings(lines)
-    if any(line.lstrip().startswith(("```", "~~~", "## ")) for line in lines):
-        return headings
-    code = code_lines(lines)
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    has_title = (
-        bool(headings) and headings[0].start == first and not code[min(first + 1, len(lines) - 1)]
-    )
-    return [
-        heading
-        for heading in headings
-        if heading.is_entry
-        or not lines[heading.start].lstrip().startswith("#")
-        or (has_title and (heading.start == first or not code[heading.start]))
-    ]
+def _as_thread(
+    page: Page, lines: list[str], openings: Sequence[Opening], origin: Origin
+) -> Thread | None:
+    in_forum = origin.kind == "forum"
+    title, posts = split_posts(lines)
+    sections = max(len(openings), _sections_in_capitals(lines))
+    if posts and (in_forum or _has_voices(title, posts, sections)):
+        return thread_of(title, posts, origin)
+    if not in_forum and _is_manual(page, lines, openings, origin):
+        return None
+    first = next(line for line in [*lines, "."] if line.strip())
+    is_titled = bool(page.title) or (bool(openings) and openings[0].title in first)
+    return read_unseparated(lines, is_titled=is_titled, in_forum=in_forum)
 
 
-def _is_structured(headings: list[Heading], lines: list[str]) -> bool:
-    """An FAQ or a manual, rather than a thread whose replies happen to use headings."""
-    if any(QUESTION_LABEL.match(h.title) or is_faq_title(h.title) for h in headings[:2]):
+def _bylines(headers: list[Header]) -> list[Header]:
+    """Without the lines that only look like one: "Reference: #388", "Base score: 4.3"."""
+    bare = [h for h in headers if h.certain and h == Header(h.author, h.floor, certain=True)]
+    floors = [header.floor for header in headers if header.floor]
+    # A forum counts its posts up from the start, and its names differ where a label repeats.
+    is_counted = floors == sorted(floors) and floors[:1] <= [2]
+    names = {header.author for header in bare}
+    is_label = len(names) == 1 and all(names) and not any(h.marked for h in headers)
+    others = [h for h in bare if (h.floor and not is_counted) or is_label]
+    return [header for header in headers if header != Header() and header not in others]
+
+
+def _has_voices(title: str, posts: Sequence[Post], headings: int) -> bool:
+    headers = _bylines([post.header for post in posts])
+    if not headers:
+        return False
+    certain = sum(header.certain for header in headers)
+    # A changelog has dated headings too; dated lines by several people are a conversation.
+    if len({header.author for header in headers} - {""}) > 1 and headings < len(posts) - 1:
+        certain = len(posts)
+    opening = f"{title}\n{posts[0].excerpt.text[:500]}"
+    is_problem = (asks(opening) or reports_trouble(opening)) and not is_faq_title(title)
+    is_short = headings <= 2 * len(posts) + 1 and (bool(certain) or headings <= len(posts))
+    return is_short and (is_problem or certain >= 2 or any(h.accepted for h in headers))
+
+
+def _is_manual(page: Page, lines: list[str], openings: Sequence[Opening], origin: Origin) -> bool:
+    """One voice with a manual's structure or company, whatever its title says."""
+    if any(QUESTION_LABEL.match(o.title) or is_faq_title(o.title) for o in openings[:2]):
         return True
-    if sum(heading.is_question for heading in headings) >= 2:
+    if sum(opening.is_question for opening in openings) >= 2:
         return True
     if any(without_trailer(line) is not None for line in lines):
         return False
+    roles = [role for line in lines if (role := role_of_label(line))]
+    has_parts = len(set(roles)) > 1 and roles[0] is not Role.FIX
+    if has_parts or page.has_front_matter or origin.in_docs_site:
+        return True
     opening = [line for line in lines if line.strip()][:2]
-    return len(headings) >= 3 and not (asks(opening[0]) and reports_trouble("\n".join(opening)))
+    sections = max(len(openings), _sections_in_capitals(lines))
+    return sections >= 3 and not (asks(opening[0]) and reports_trouble("\n".join(opening)))
+
+
+def _sections_in_capitals(lines: list[str]) -> int:
+    """Plain text has no other way to mark a heading."""
+    return len({line.strip() for line in lines if _IN_CAPITALS.fullmatch(line)})

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from assistant.reading.checklists import is_checklist
-from assistant.reading.entries import Entry, Excerpt, Note, Thread, Unreadable
+from assistant.reading.cutting import cut
+from assistant.reading.document import Block, markdown_of
+from assistant.reading.entries import Entry, Note, Thread, Unreadable
 from assistant.records import Passage
-from assistant.text.code import any_code_lines
 from assistant.text.cues import specific_words
 from assistant.text.markup import one_line
 
@@ -42,20 +43,27 @@ def joined(groups: Iterable[list[Passage]]) -> list[Passage]:
     return passages
 
 
+def _cut(blocks: Sequence[Block]) -> Iterator[tuple[str, tuple[int, int]]]:
+    for run in cut(blocks, MAX_PASSAGE_CHARS):
+        if (text := markdown_of(run)).strip():
+            yield text, (run[0].lines[0], max(block.lines[1] for block in run))
+
+
 def _note_passages(file: str, number: int, note: Note) -> Iterator[Passage]:
     heading_left = note.heading_chars
-    for part in split_excerpt(note.excerpt):
+    for text, lines in _cut(note.blocks):
         yield Passage(
             file=file,
-            lines=(part.first_line, part.last_line),
+            lines=lines,
             title=one_line(note.title, _TITLE_CHARS),
-            text=part.text,
+            text=text,
             trust=note.trust,
             entry=number,
             trail=tuple(one_line(name, _TITLE_CHARS) for name in note.trail),
-            heading_chars=min(heading_left, len(part.text)),
+            heading_chars=min(heading_left, len(text)),
             url=note.url,
             date=note.date,
+            anchor=note.anchor,
         )
         heading_left = 0
 
@@ -63,19 +71,19 @@ def _note_passages(file: str, number: int, note: Note) -> Iterator[Passage]:
 def _reply_passages(file: str, number: int, thread: Thread) -> Iterator[Passage]:
     problem_lost = _is_only_a_picture(f"{thread.title}\n{thread.question}")
     for reply in thread.replies:
-        for part in split_excerpt(reply.excerpt):
+        for text, lines in _cut([reply.excerpt.as_block()]):
             yield Passage(
                 file=file,
-                lines=(part.first_line, part.last_line),
+                lines=lines,
                 title=one_line(thread.title, _TITLE_CHARS),
-                text=part.text,
+                text=text,
                 trust=reply.trust,
                 entry=number,
                 trail=(thread.page,) if thread.page else (),
                 question=thread.question,
                 url=reply.url or thread.url,
                 date=reply.date or thread.date,
-                general=reply.trust.is_evidence and is_checklist(part.text),
+                general=reply.trust.is_evidence and is_checklist(text),
                 problem_lost=problem_lost,
                 member=reply.excerpt.member,
             )
@@ -83,56 +91,3 @@ def _reply_passages(file: str, number: int, thread: Thread) -> Iterator[Passage]
 
 def _is_only_a_picture(question: str) -> bool:
     return bool(_PICTURE.search(question)) and len(specific_words(question)) <= _PRODUCT_AND_TOPIC
-
-
-def split_excerpt(excerpt: Excerpt, limit: int = MAX_PASSAGE_CHARS) -> list[Excerpt]:
-    """Parts of at most `limit` characters, cut between paragraphs and outside code if possible."""
-    text = excerpt.text
-    if len(text) <= limit:
-        return [excerpt] if text.strip() else []
-    cuts = _cut_points(text)
-    parts: list[Excerpt] = []
-    start, line, passed = 0, excerpt.first_line, 0
-    while start < len(text):
-        end = len(text)
-        if end - start > limit:
-            first = passed
-            while passed < len(cuts) and cuts[passed][1] <= start + limit:
-                passed += 1
-            worthwhile = [cut for cut in cuts[first:passed] if cut[1] > start + limit // 4]
-            end = max(worthwhile)[1] if worthwhile else _cut_inside_line(text, start, limit)
-            while passed > first and cuts[passed - 1][1] > end:
-                passed -= 1
-        piece = text[start:end]
-        if kept := piece.strip("\n").rstrip():
-            first_line = min(line + len(piece) - len(piece.lstrip("\n")), excerpt.last_line)
-            last_line = min(first_line + kept.count("\n"), excerpt.last_line)
-            parts.append(Excerpt(kept, first_line, last_line))
-        line, start = line + piece.count("\n"), end
-    return parts
-
-
-def _cut_points(text: str) -> list[tuple[int, int]]:
-    """(merit, offset) of each line start."""
-    lines = text.split("\n")
-    code = any_code_lines(lines)
-    points, offset, previous = [], 0, 0
-    for number, line in enumerate(lines):
-        if number and line.strip():
-            in_code = code[previous], code[number]
-            introduced = in_code[1] or lines[previous].rstrip().endswith((":", "："))
-            starts_block = previous < number - 1 or line.startswith(("- ", "* "))
-            prose_merit = 2 + starts_block + (starts_block and not line[0].isspace())
-            merit = 0 if all(in_code) else 1 if introduced else prose_merit
-            is_continued = lines[previous].endswith("\\")
-            points.append((-1 if is_continued else merit, offset))
-            previous = number
-        offset += len(line) + 1
-    return points
-
-
-def _cut_inside_line(text: str, start: int, limit: int) -> int:
-    for mark in ("。", ". ", "；", "，", " "):
-        if (found := text.rfind(mark, start + limit // 2, start + limit)) > 0:
-            return found + len(mark)
-    return start + limit

@@ -100,9 +100,8 @@ def _article_notes(lines: list[str], start: int, end: int, title: str) -> list[N
         if excerpt.text and (body or not section.has_heading):
             name = one_line(section.title or plain(heading), 160)
             trail = () if name == title else (title,)
-            notes.append(
-                Note(name, trail, excerpt, len(heading) if is_titled and not code[0] else 0)
-            )
+            heading_chars = len(heading) if is_titled and not code[0] else 0
+            notes.append(Note(name, trail, (excerpt.as_block(),), heading_chars))
     return notes
 
 

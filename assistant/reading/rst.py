@@ -1,29 +1,177 @@
-"""Finds the headings of a reStructuredText page."""
+"""reStructuredText, through docutils. Sphinx's own directives and roles are read by their names."""
 
 import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from assistant.reading.outline import Heading
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser
+
+from assistant.reading import directives
+from assistant.reading.document import (
+    Block,
+    Code,
+    Heading,
+    Item,
+    Paragraph,
+    Row,
+    Table,
+    markdown_of,
+)
+from assistant.reading.markdown.inline import cross_reference
+from assistant.reading.markdown.tables import html_blocks, html_table
 from assistant.text.markup import plain
 
-_DIRECTIVE = re.compile(r"\s{0,8}\.\. +(?:[\w-]{1,40}::|_[^:\n]{1,80}:)")
-_UNDERLINE = re.compile(r"([=\-~^\"'*#+])\1{2,}\s*")
+_DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,40})::[ \t]*(.*)")
+_OPTION = re.compile(r"\s+:[\w-]+:")
+_ROLE = re.compile(r":([\w:-]{1,30}):`(.+)`", re.S)
+_UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.pending, nodes.image, nodes.target)
+_LINES_SEARCHED = 300
 
 
-def is_rst(lines: list[str]) -> bool:
-    has_fences = any(line.lstrip().startswith("```") for line in lines)
-    return not has_fences and any(_DIRECTIVE.match(line) for line in lines)
+def read_rst(lines: Sequence[str], offset: int = 0) -> list[Block]:
+    """`offset` is the number of the file's lines before these."""
+    document = utils.new_document("page", _settings())
+    Parser().parse("\n".join(lines), document)
+    return _Reader(lines, offset, document).blocks(document)
 
 
-def rst_headings(lines: list[str]) -> list[Heading]:
-    """A heading's level is the order in which its style of underline first appears."""
-    styles: list[str] = []
-    headings = []
-    for number, line in enumerate(lines[:-1]):
-        underline = _UNDERLINE.fullmatch(lines[number + 1])
-        if underline and line.strip() and not _UNDERLINE.fullmatch(line):
-            if underline[1] not in styles:
-                styles.append(underline[1])
-            headings.append(
-                Heading(number, number + 2, styles.index(underline[1]) + 1, plain(line))
-            )
-    return headings
+@cache
+def _settings() -> Any:
+    settings = frontend.get_default_settings(Parser)
+    # Docutils opens no file and prints nothing. What it cannot read comes back as a message.
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.report_level = settings.halt_level = 5
+    settings.syntax_highlight, settings.line_length_limit = "none", 10**9
+    return settings
+
+
+@dataclass
+class _Reader:
+    lines: Sequence[str]
+    offset: int
+    document: Any
+    cursor: int = 0
+    """Docutils' line numbers are often missing or off, so each text is looked up from here on."""
+
+    def _find(self, text: str) -> tuple[int, int]:
+        own = text.strip("\n").split("\n")
+        window = range(self.cursor, min(self.cursor + _LINES_SEARCHED, len(self.lines)))
+        found = next((n for n in window if own[0].strip() in self.lines[n]), None)
+        start = self.cursor if found is None else found
+        end = min(start + len(own), len(self.lines))
+        self.cursor = start if found is None else end - 1
+        return self.offset + start + 1, self.offset + end
+
+    def blocks(self, node: Any, level: int = 0) -> list[Block]:
+        return [block for child in node.children for block in self._read(child, level)]
+
+    def _read(self, node: Any, level: int) -> Sequence[Block]:
+        if isinstance(node, (*_UNSEEN, nodes.Text)):
+            return []
+        if isinstance(node, nodes.section):
+            return self.blocks(node, level + 1)
+        if isinstance(node, nodes.system_message):
+            literal = next(node.findall(nodes.literal_block), None)
+            return self._unparsed(literal.astext(), node[0].astext()) if literal else []
+        if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+            first, last = self._find(node.rawsource)
+            return [Heading(level, plain(self._inline(node)), lines=(first, last + 1))]
+        if isinstance(node, nodes.FixedTextElement):
+            language = next((name for name in node["classes"] if name != "code"), "")
+            return [Code(node.astext(), language, lines=self._find(node.astext()))]
+        if isinstance(node, nodes.TextElement):
+            text = self._inline(node).strip()
+            return [Paragraph(text, lines=self._find(node.rawsource or text))] if text else []
+        if isinstance(node, nodes.table):
+            return self._table(node)
+        if isinstance(node, nodes.Element) and nodes.Admonition in type(node).mro():
+            title = node.pop(0).astext() if isinstance(node[0], nodes.title) else ""
+            inner = self.blocks(node)
+            return directives.container(node.tagname, title, inner, _span(inner)) if inner else []
+        inner = self.blocks(node, level)
+        if inner and isinstance(node, nodes.list_item) and "enumtype" in node.parent:
+            number = node.parent.get("start", 1) + node.parent.index(node)
+            return [Item(f"{number}.", tuple(inner), lines=_span(inner))]
+        is_item = isinstance(node, nodes.list_item | nodes.definition_list_item | nodes.field)
+        if inner and (is_item or isinstance(node, nodes.option_list_item)):
+            return [Item("-", tuple(inner), lines=_span(inner))]
+        return inner
+
+    def _unparsed(self, text: str, complaint: str) -> Sequence[Block]:
+        first, *rest = text.split("\n")
+        directive = _DIRECTIVE.fullmatch(first)
+        if not directive:
+            # After a title's fault the title is read all the same; a broken table is not.
+            return [Code(text, lines=self._find(text))] if "table" in complaint else []
+        name, argument, lines = directive[1], directive[2].strip(), self._find(text)
+        options = next((n for n, line in enumerate(rest) if not _OPTION.match(line)), len(rest))
+        content = textwrap.dedent("\n".join(rest[options:]))
+        if name in directives.UNSEEN or (name == "raw" and argument != "html"):
+            return []
+        if name == "raw":
+            return (html_table if "<table" in content else html_blocks)(content, *lines)
+        if name in directives.CODE:
+            return [Code(content, argument, lines=lines)]
+        if name == "code-tab":
+            language, _, label = argument.partition(" ")
+            code = Code(content, language, lines=lines)
+            return directives.container(name, label or language, [code], lines)
+        inner = read_rst(content.split("\n"), lines[0] + options)
+        return directives.container(name, "" if name == "only" else argument, inner, lines)
+
+    def _table(self, node: Any) -> list[Block]:
+        rows = list(self._rows(node))
+        return [Table(rows[0], tuple(rows[1:]), lines=_span(rows))] if rows else []
+
+    def _rows(self, table: Any) -> Iterator[Row]:
+        spanning: dict[int, tuple[str, int]] = {}
+        for row in table.findall(nodes.row):
+            cells = {column: text for column, (text, _) in spanning.items()}
+            spanning = {column: (text, n - 1) for column, (text, n) in spanning.items() if n > 1}
+            held: list[Block] = []
+            column = 0
+            for entry in row.children:
+                blocks = self.blocks(entry)
+                text = " ".join(
+                    " ".join(f"`{line}`" for line in block.text.split("\n") if line)
+                    if isinstance(block, Code)
+                    else markdown_of([block])
+                    for block in blocks
+                )
+                held += blocks
+                for _ in range(entry.get("morecols", 0) + 1):
+                    while column in cells:
+                        column += 1
+                    cells[column] = text
+                    if entry.get("morerows"):
+                        spanning[column] = (text, entry["morerows"])
+            if held:
+                yield Row(tuple(cells[n] for n in sorted(cells)), lines=_span(held))
+
+    def _inline(self, node: Any) -> str:
+        if isinstance(node, nodes.Text):
+            return str(node.astext())
+        if isinstance(node, nodes.literal | nodes.title_reference | nodes.math):
+            return f"`{node.astext()}`"
+        if isinstance(node, nodes.problematic):
+            role = _ROLE.fullmatch(node.astext())
+            if role and role[1] in ("ref", "doc") and "<" not in role[2]:
+                return cross_reference(f"{role[2].rpartition('/')[2]} <{role[2]}>")
+            return cross_reference(role[2]) if role else str(node.astext())
+        if isinstance(node, nodes.substitution_reference):
+            meant = self.document.substitution_defs.get(node["refname"])
+            return str(meant.astext() if meant else node.rawsource)
+        text = "".join(map(self._inline, node.children))
+        if isinstance(node, nodes.reference):
+            target = self.document.ids.get(self.document.nameids.get(node.get("refname")), node)
+            address = target.get("refuri") or f"#{nodes.make_id(node.get('refname', ''))}"
+            return text if address.endswith(text) or address == "#" else f"[{text}]({address})"
+        return f"**{text}**" if isinstance(node, nodes.strong) else text
+
+
+def _span(blocks: Sequence[Block] | Sequence[Row]) -> tuple[int, int]:
+    return min(block.lines[0] for block in blocks), max(block.lines[1] for block in blocks)

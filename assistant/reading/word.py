@@ -12,7 +12,8 @@ from docx.oxml.ns import qn
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from assistant.reading.converted import Converted, fenced
+from assistant.reading.converted import Converted
+from assistant.reading.document import fenced
 from assistant.reading.entries import Unreadable
 from assistant.reading.origin import Origin
 from assistant.reading.passages import joined, passages_of

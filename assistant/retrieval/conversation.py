@@ -66,4 +66,7 @@ def _joined(earlier: Question, latest: Question) -> Question:
         names=earlier.names | latest.names,
         hints=earlier.hints | latest.hints,
         follow_up=latest.prose,
+        opening=earlier.opening or latest.opening,
+        sentences=latest.sentences,
+        setting=f"{earlier.setting} {latest.setting}".strip(),
     )

@@ -1,29 +1,32 @@
-"""What a question asks about that a passage does not cover. Any one of these rules it out."""
+"""What a question names that a passage does not cover. Each doubt is weighed; none is a veto."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from assistant.retrieval.glossary import phrase_of
-from assistant.retrieval.keywords import message_tokens
+from assistant.retrieval.keywords import message_tokens, rarity
 from assistant.retrieval.question import Question
 from assistant.retrieval.ranking import Candidate, Search
 from assistant.retrieval.signatures import ABOUT_OWN_DATA, ErrorMatch, match_error
 from assistant.text.cues import specific_words
-from assistant.text.language import normalize
+from assistant.text.language import language_of, normalize
 from assistant.text.literals import VERSION, Kind, atoms, kind_of
-from assistant.text.tokens import terms_of, words
+from assistant.text.tokens import content_words, terms_of, words
 
 _ERROR_CODE = re.compile(
-    r"\b[A-Z]{2,8}-\d{3,}\b|(?<![\w.-])0\d{5,}\b"
+    r"\b[A-Z]{2,8}-?\d{3,}(?:-\d{3,})?[A-Z]?\b|(?<![\w.-])0\d{5,}\b"
     r"|(?i:(?:error|errno|code|failed|错误码)[ :(=]{0,3})(-?\d{1,7})(?![\w.])",
     re.A,
 )
+_CODE_NAME = re.compile(r"[A-Za-z]_\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]{2,}[A-Z][a-z]|^--\w")
 _ASKS_ABOUT_VERSION = re.compile(
     r"版本|支持|兼容|适配|对应|搭配|\b(?:version|support|compatib|tag|requir)", re.I
 )
 _SAME_ERROR = 0.4
-_WHOLE_MESSAGE = 0.9
+_FEW_WORDS = 6
+_RARE_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -33,42 +36,91 @@ class Gap:
     subject: str = ""
 
 
+@dataclass(frozen=True)
+class Doubt:
+    gap: Gap
+    size: float = 1
+
+
 class Coverage:
     def __init__(self, question: Question, candidate: Candidate, search: Search) -> None:
         self._question, self._candidate, self._search = question, candidate, search
 
+    def doubts(self) -> dict[str, Doubt]:
+        """By the name of the gate's signal."""
+        found = {
+            "other_product" if self._is_about_the_product() else "other_tool": self._product(),
+            "other_code": self._code(),
+            "other_version": self._version(),
+            "other_subject": self._subject(),
+            "other_error": self._error(),
+            "identifier_missing": self._identifier(),
+            "foreign_name": self._foreign_name(),
+            "follow_up_missing": self._follow_up(),
+        }
+        return {name: doubt for name, doubt in found.items() if doubt}
+
+    def unknown_terms(self) -> float:
+        """Of the question's weight, the Latin words that no page of this product has."""
+        concepts, matched = self._candidate.concepts, self._candidate.words.matched
+        unknown = (
+            concept.weight
+            for concept in concepts
+            if concept.word.isascii() and concept.word not in matched
+            if not self._product_knows(phrase[0] for phrase, _ in concept.forms)
+        )
+        return sum(unknown) / (sum(concept.weight for concept in concepts) or 1)
+
+    def unknown_asked(self) -> float:
+        """Of the weight of the sentences that ask, the words that no page at all has."""
+        asked, concepts = specific_words(self._question.essence), self._candidate.concepts
+        own = [concept for concept in concepts if concept.word in asked] or concepts
+        return sum(c.weight for c in own if not c.forms) / (sum(c.weight for c in own) or 1)
+
+    def title_missing(self) -> float:
+        """A title that tells of things that the question lacks is about another problem."""
+        candidate, title = self._candidate, self._candidate.passage.title
+        if language_of(title + candidate.best_part.text) != self._question.language:
+            return 0
+        forms = {term for c in candidate.concepts for phrase, _ in c.forms for term in phrase}
+        missing = specific_words(title) - forms - content_words(self._question.text[:3000])
+        return min(sum(rarity(self._search.snapshot, term) for term in missing) / _RARE_WORDS, 1)
+
     @cached_property
-    def _text(self) -> str:
+    def _written(self) -> str:
         passage = self._candidate.passage
         entry = [
             p.text for p in self._search.snapshot.entry_of(passage) if p.trust is passage.trust
         ]
         own = [*passage.trail, passage.title, passage.question, *entry]
-        return normalize("\n".join(own)).replace("\\", "").lower()
-
-    def gap(self) -> Gap | None:
-        if self._candidate.passage.problem_lost:
-            return Gap("lost")
-        checks = (
-            self._product,
-            self._code,
-            self._version,
-            self._error,
-            self._identifier,
-            self._follow_up,
-        )
-        return next(filter(None, (check() for check in checks)), None)
+        return normalize("\n".join(own)).replace("\\", "")
 
     def _has(self, literal: str) -> bool:
-        return (
-            re.search(rf"(?<![a-z0-9]){re.escape(literal.lower())}(?![a-z0-9])", self._text)
-            is not None
-        )
+        whole = rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])"
+        return re.search(whole, self._written, re.I) is not None
 
     def _is_mentioned(self, word: str) -> bool:
         return any(any(self._search.snapshot.files_with(term)) for term in phrase_of(word)[:1])
 
-    def _product(self) -> Gap | None:
+    def _absent(self, name: str) -> Gap:
+        is_elsewhere = self._is_mentioned(name) and " " not in name
+        return Gap("uncovered" if is_elsewhere else "unmentioned", name)
+
+    @cached_property
+    def _focus(self) -> float:
+        """In a few words, each is what is asked about. In many, most are the setting."""
+        return min(_FEW_WORDS / (len(specific_words(self._question.subject)) or 1), 1)
+
+    def _is_about_the_product(self) -> bool:
+        """It opens the message, or has pages of its own. Any other may just be the setting."""
+        question, search = self._question, self._search
+        with_pages = set(map(search.products.named, search.snapshot.products()))
+        return any(
+            question.prose.startswith(name) or (product in with_pages and name in question.essence)
+            for name, product in question.names.items()
+        )
+
+    def _product(self) -> Doubt | None:
         asked, own = self._question.products, self._candidate.products
         if not asked or own & (asked | self._question.hints):
             return None
@@ -78,97 +130,72 @@ class Coverage:
         if any(map(self._has, spellings)):
             return None
         is_known = any(map(self._is_mentioned, spellings))
-        return (
-            Gap("other_product" if is_known else "unmentioned", spellings[0])
-            if own or not is_known
-            else None
-        )
+        gap = Gap("other_product" if is_known else "unmentioned", spellings[0])
+        return Doubt(gap) if own or not is_known else None
 
-    def _code(self) -> Gap | None:
-        if self.error_match.of_passage >= _WHOLE_MESSAGE and not _ERROR_CODE.search(
-            self._text.upper()
-        ):
-            return None  # The same words, and the page just does not give their number.
-        for found in _ERROR_CODE.finditer(self._question.topic):
-            if not self._has(found[1] or found[0]) and found[1] not in ("0", "1", "-1"):
-                return self._absent(found[0])
-        return None
-
-    def _version(self) -> Gap | None:
-        """A version that is asked about must be covered; one that describes the set-up need not."""
-        prose = self._question.follow_up or self._question.prose
-        if not _ASKS_ABOUT_VERSION.search(prose) or (
-            self._question.error and not self._question.follow_up
-        ):
+    def _code(self) -> Doubt | None:
+        """The passage is about codes of the same family, and about none of the asker's."""
+        asked = [
+            c for c in _ERROR_CODE.finditer(self._question.topic) if c[1] not in ("0", "1", "-1")
+        ]
+        if any(self._has(code[1] or code[0]) for code in asked):
             return None
-        covered = VERSION.findall(self._text)
-        for version in VERSION.findall(prose):
-            if not any(
-                f"{own}.".startswith(f"{version}.")
-                or (version.startswith(own.removesuffix("x")) and own.endswith("x"))
-                for own in covered
-            ):
-                return Gap("uncovered", version)
+        families = {_family(code) for code in _ERROR_CODE.finditer(self._written)}
+        other = next((code[0] for code in asked if _family(code) in families), None)
+        return Doubt(self._absent(other)) if other else None
+
+    def _version(self) -> Doubt | None:
+        """A version that is asked about, and not one that describes the set-up."""
+        question = self._question
+        covered = VERSION.findall(self._written)
+        for sentence in question.asking or [question.opening]:
+            versions = VERSION.findall(sentence) if _ASKS_ABOUT_VERSION.search(sentence) else []
+            for version in versions:
+                if not any(_covers(own, version) for own in covered):
+                    return Doubt(Gap("uncovered", version), self._focus)
         return None
 
     @cached_property
     def error_match(self) -> ErrorMatch:
         return match_error(self._question, self._candidate.stored, self._search.snapshot)
 
-    def _error(self) -> Gap | None:
-        error, match = self._question.error, self.error_match
-        if error is None or error.strength < 2 or len(message_tokens(error.signature)) < 3:
+    def _subject(self) -> Doubt | None:
+        """The same message about another attribute, module or library is another problem."""
+        name = self.error_match.other_subject
+        return Doubt(self._absent(name)) if name else None
+
+    def _error(self) -> Doubt | None:
+        error, share = self._question.error, self.error_match.share
+        if (
+            not (error and self._question.quotes_an_error)
+            or len(message_tokens(error.signature)) < 3
+        ):
             return None
-        if match.other_subject:
-            return self._absent(match.other_subject)
-        return Gap("other_error", error.text) if match.share < _SAME_ERROR else None
+        gap = Gap("other_error", error.text) if share < _SAME_ERROR else Gap("unsure")
+        return Doubt(gap, 1 - share)
 
-    def _identifier(self) -> Gap | None:
-        """The same message about another attribute, module or option is another problem."""
-        error, match = self._question.error, self.error_match
-        is_whole = match.is_template or match.of_passage >= _WHOLE_MESSAGE
-        if error and (is_whole or ABOUT_OWN_DATA.search(error.text)):
-            return None
-        is_pasted = error is not None and error.strength > 1
-        named = self._identifiers(
-            error.signature if error and is_pasted else self._question.subject
-        )
-        absent = [
-            name for name in named if not self._has(name) and not self._has(name.split(".")[-1])
-        ]
-        if len(absent) < len(named):
-            absent = [] if is_pasted else [name for name in absent if not self._is_mentioned(name)]
-        return self._absent(absent[0]) if absent else None
-
-    def _identifiers(self, text: str) -> list[str]:
-        found = []
-        for atom, _ in atoms(text):
-            kind = kind_of(atom)
-            is_code_name = re.search(
-                r"[A-Za-z]_\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]{2,}[A-Z][a-z]|^--\w", atom
-            )
-            if kind in (Kind.IDENTIFIER, Kind.NAME, Kind.FLAG) and is_code_name:
-                if (
-                    not atom.endswith(("Error", "Exception"))
-                    and not atom.startswith("_Z")
-                    and not self._search.products.named(atom)
-                ):
-                    found.append(atom.lstrip("-_"))
-        return found
-
-    @property
-    def has_identifiers(self) -> bool:
-        """Whether the question names identifiers or error codes, and the passage has them all."""
+    @cached_property
+    def identifiers(self) -> dict[str, bool]:
+        """The question's identifiers and error codes, and whether the passage has each."""
         subject = self._question.subject
-        named = [*self._identifiers(subject), *(code[0] for code in _ERROR_CODE.finditer(subject))]
-        return bool(named) and all(map(self._has, named))
+        named = [*self._code_names(subject), *(code[0] for code in _ERROR_CODE.finditer(subject))]
+        return {name: self._has(name) or self._has(name.split(".")[-1]) for name in named[:20]}
 
-    def _absent(self, name: str) -> Gap:
-        return Gap(
-            "uncovered" if self._is_mentioned(name) and " " not in name else "unmentioned", name
-        )
+    def _code_names(self, text: str) -> Iterator[str]:
+        for atom, _ in atoms(text):
+            if kind_of(atom) in (Kind.IDENTIFIER, Kind.NAME, Kind.FLAG) and _CODE_NAME.search(atom):
+                if not (atom.endswith(("Error", "Exception")) or self._search.products.named(atom)):
+                    yield atom.lstrip("-_")
 
-    def _follow_up(self) -> Gap | None:
+    def _identifier(self) -> Doubt | None:
+        error = self._question.error
+        if error and (self.error_match.is_template or ABOUT_OWN_DATA.search(error.text)):
+            return None
+        absent = [name for name, is_held in self.identifiers.items() if not is_held]
+        size = self._focus * len(absent) / (len(self.identifiers) or 1)
+        return Doubt(self._absent(absent[0]), size) if absent else None
+
+    def _follow_up(self) -> Doubt | None:
         """The earlier topic alone must not carry a follow-up that the page says nothing about."""
         asked = specific_words(self._question.follow_up)
         glossary, file = self._search.glossary, self._candidate.passage.file
@@ -179,46 +206,49 @@ class Coverage:
             for term in phrase
         ]
         if asked and not any(self._search.snapshot.file_has(file, term) for term in forms):
-            return Gap("uncovered", self._question.follow_up)
+            return Doubt(Gap("uncovered", self._question.follow_up))
         return None
 
-    @cached_property
-    def foreign_names(self) -> list[str]:
-        """Names and technical terms in the question that no page of the passage's product mentions."""
-        question, own = self._question, self._candidate.products
-        text = question.topic
-        if question.error and question.error.strength and self.error_match.share >= _SAME_ERROR:
+    def _foreign_name(self) -> Doubt | None:
+        """A name that no page of the passage's product mentions."""
+        question = self._question
+        text = question.unnamed(question.essence)
+        if question.error and self.error_match.share >= _SAME_ERROR:
             text = text.replace(question.error.signature, " ")
-        foreign = []
-        for position, word in enumerate(words(text)):
-            is_name = (
-                question.language == "zh"
-                or re.search(r".[A-Z_]", word)
-                or (position and word[0].isupper())
-            )
-            terms = terms_of(word)
-            is_term = (
-                len(word) > 1 and not word.isascii() and self._search.glossary.synonyms(terms[:1])
-            )
-            if not (
-                is_term or (word.isascii() and word[0].isalpha() and len(word) > 2 and is_name)
-            ):
-                continue
-            product = question.names.get(word) or next(
-                iter(self._search.products.find(word).values()), None
-            )
-            if (
-                not terms
-                or product in own
-                or terms[0] in self._candidate.words.matched
-                or self._has(word)
-            ):
-                continue
-            forms = [
-                terms[0],
-                *(p[0] for p in self._search.glossary.synonyms(terms[:1]) if len(p) == 1),
-            ]
-            files = (file for form in forms for file in self._search.snapshot.files_with(form))
-            if not any(self._search.owner_of(*file) in (*own, None) for file in files):
-                foreign.append(word)
-        return foreign
+        names = (word for n, word in enumerate(words(text)[:60]) if self._is_name(word, n))
+        name = next(filter(self._is_foreign, names), None)
+        kind = "unmentioned_for_product" if question.products else "uncovered"
+        return Doubt(Gap(kind, name), self._focus) if name else None
+
+    def _is_name(self, word: str, position: int) -> bool:
+        if not word.isascii() or not specific_words(word):
+            return False
+        stands_out = re.search(r".[A-Z_]", word) or (position and word[0].isupper())
+        return (
+            word[0].isalpha()
+            and len(word) > 2
+            and bool(stands_out or self._question.language == "zh")
+        )
+
+    def _is_foreign(self, word: str) -> bool:
+        terms, search = terms_of(word)[:1], self._search
+        if not terms or terms[0] in self._candidate.words.matched or self._has(word):
+            return False
+        synonyms = search.glossary.synonyms(terms)
+        return not self._product_knows(
+            [*terms, *(other[0] for other in synonyms if len(other) == 1)]
+        )
+
+    def _product_knows(self, forms: Iterable[str]) -> bool:
+        search = self._search
+        files = (file for form in forms for file in search.snapshot.files_with(form))
+        return any(search.owner_of(*file) in (*self._candidate.products, None) for file in files)
+
+
+def _family(code: re.Match[str]) -> str:
+    return "number" if code[1] else re.sub(r"[\d-].*", "", code[0])
+
+
+def _covers(own: str, version: str) -> bool:
+    is_in_series = own.endswith("x") and version.startswith(own.removesuffix("x"))
+    return is_in_series or f"{own}.".startswith(f"{version}.")

@@ -1,4 +1,4 @@
-"""Decides whether any passage is about this very problem."""
+"""Decides whether the best passages answer this very question: one fitted model, and no vetoes."""
 
 import math
 from collections.abc import Sequence
@@ -7,30 +7,33 @@ from dataclasses import dataclass
 from assistant.records import Status
 from assistant.retrieval.coverage import Coverage, Gap
 from assistant.retrieval.question import Question
-from assistant.retrieval.ranking import Candidate, Search
+from assistant.retrieval.ranking import JUDGED, Candidate, Search
 from assistant.retrieval.weights import weighted
 from assistant.text.cues import specific_words
 
-_CONSIDERED = 4
 _CLOSE = 2.5
-"""A passage this near the best score may answer in its place."""
-_TIED = 1.0
+"""An unconfirmed thread this near the best score is judged too, and so is a trusted passage."""
+_TIED = 2.0
 """One this near the chosen passage is cited beside it."""
 _DETAILED = 8
+_WORTH_TELLING = 0.3
+_FEW_RARE_WORDS = 3
+_UNSURE = Gap("unsure")
 
 
 @dataclass(frozen=True)
 class Assessment:
     candidate: Candidate
     gap: Gap | None
+    """Set if the passage cannot be judged, as its question was lost."""
     signals: dict[str, float]
-    """Empty if the passage was not judged."""
+    """Only its doubts, if a better passage was judged in its place."""
     doubt: Gap
     """What to say if the confidence is too low."""
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-weighted(self.signals, "gate"))) if self.signals else 0
+        return 1 / (1 + math.exp(-weighted(self.signals, "gate"))) if "bias" in self.signals else 0
 
 
 @dataclass(frozen=True)
@@ -43,51 +46,61 @@ class Decision:
 
 
 def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> list[Assessment]:
-    """Only the best passage of each trust is judged: a weaker one must not answer in its place."""
-    assessments = []
-    judged = set()
-    for candidate in [] if question.is_vague else ranked[:_CONSIDERED]:
+    """The passages that contend for first place. Only the best of each trust is judged."""
+    assessments, judged = [], set()
+    for candidate in [] if question.is_vague else ranked[:JUDGED]:
+        passage = candidate.passage
         if ranked[0].score - candidate.score > _CLOSE:
             break
-        coverage = Coverage(question, candidate, search)
-        gap, is_trusted = coverage.gap(), candidate.passage.trust.is_evidence
-        if gap or is_trusted in judged:
-            assessments.append(Assessment(candidate, gap, {}, Gap("unsure")))
+        if passage.problem_lost:
+            assessments.append(Assessment(candidate, Gap("lost"), {}, _UNSURE))
             continue
-        judged.add(is_trusted)
-        doubt = Gap("unsure")
-        if foreign := coverage.foreign_names:
-            doubt = Gap("unmentioned_for_product" if question.products else "uncovered", foreign[0])
-        signals = _signals(question, candidate, coverage, search) | {
-            "lead": _lead(candidate, ranked)
-        }
-        assessments.append(Assessment(candidate, None, signals, doubt))
+        coverage = Coverage(question, candidate, search)
+        doubts = coverage.doubts()
+        signals = {name: doubt.size for name, doubt in doubts.items()}
+        worst = min(signals, key=lambda name: weighted({name: signals[name]}, "gate"), default="")
+        is_telling = worst and weighted({worst: signals[worst]}, "gate") < -_WORTH_TELLING
+        if passage.trust.is_evidence not in judged:
+            judged.add(passage.trust.is_evidence)
+            signals |= _match(question, candidate, coverage) | _standing(candidate, ranked)
+        assessments.append(
+            Assessment(candidate, None, signals, doubts[worst].gap if is_telling else _UNSURE)
+        )
     return assessments
 
 
-def _lead(candidate: Candidate, ranked: Sequence[Candidate]) -> float:
-    """Over the fifth passage: the second is often another right one, and so tells less."""
-    field = ranked[4].score if len(ranked) > 4 else 0
-    return min((candidate.score - field) / 10, 1)
+def _standing(candidate: Candidate, ranked: Sequence[Candidate]) -> dict[str, float]:
+    """The second passage is often another right one, so leads are over the third and the last."""
+    third, last = (ranked[2].score, ranked[-1].score) if len(ranked) > 2 else (0, 0)
+    return {
+        "lead": min((candidate.score - third) / 10, 1),
+        "clear_of_field": min((candidate.score - last) / 6, 1),
+    }
 
 
-def _signals(
-    question: Question, candidate: Candidate, coverage: Coverage, search: Search
-) -> dict[str, float]:
-    error, words = coverage.error_match, candidate.words
-    asked = specific_words(question.subject)
+def _is_tied(best: Candidate, other: Candidate) -> bool:
+    return best.score - other.score <= _TIED
+
+
+def _match(question: Question, candidate: Candidate, coverage: Coverage) -> dict[str, float]:
+    error, named = coverage.error_match, coverage.identifiers
     # A few words match by chance; many do not, and nor does an identifier.
-    detail = 1 if coverage.has_identifiers else min(len(asked) / _DETAILED, 1)
+    is_exact = bool(named) and all(named.values())
+    detail = 1 if is_exact else min(len(specific_words(question.subject)) / _DETAILED, 1)
+    weight = sum(concept.weight for concept in candidate.concepts)
+    same_error = error.share if error.is_template else error.of_question
+    few_words = 0 if is_exact else max(1 - weight / _FEW_RARE_WORDS, 0)
     return candidate.signals | {
         "bias": 1.0,
-        "relevance": search.relevance(question, candidate),
-        "same_error": (error.share if error.is_template else error.of_question)
-        * question.quotes_an_error,
-        "other_error": (1 - error.share) * question.quotes_an_error,
-        "foreign_name": float(bool(coverage.foreign_names)),
-        "detail_held": detail * words.held,
-        "words_held": min(len(words.matched) / _DETAILED, 1),
-        "words_missing": min(len(asked.difference(words.matched)) / (3 * _DETAILED), 1),
+        "same_error": same_error * question.quotes_an_error,
+        "detail_held": detail * candidate.words.held,
+        "few_words": few_words,
+        "few_and_missing": few_words * (1 - candidate.words.held),
+        "unknown_terms": coverage.unknown_terms(),
+        "unknown_asked": coverage.unknown_asked(),
+        # A long title states one problem, where a short one opens a whole subject.
+        "narrow_title": min(len(specific_words(candidate.passage.title)) / 10, 1),
+        "title_missing": coverage.title_missing(),
     }
 
 
@@ -96,19 +109,21 @@ def decide(question: Question, assessments: Sequence[Assessment], strictness: fl
         return Decision(Status.NEEDS_DETAIL)
     if not assessments:
         return Decision(Status.NOT_FOUND, gap=Gap("empty"))
-    covering = [a for a in assessments if not a.gap]
-    trusted = [a for a in covering if a.candidate.passage.trust.is_evidence]
-    confidence = max((a.confidence for a in trusted), default=0)
-    if best := next((a.candidate for a in trusted if a.confidence >= strictness), None):
+    judged = [a for a in assessments if not a.gap]
+    trusted = [a for a in judged if a.candidate.passage.trust.is_evidence]
+    confidence = trusted[0].confidence if trusted else 0
+    if trusted and confidence >= strictness:
+        best = trusted[0].candidate
+        # One that is open to a doubt that the best is free of is about something else.
         tied = [
             a.candidate
             for a in trusted
-            if a.candidate is not best and best.score - a.candidate.score <= _TIED
+            if _is_tied(best, a.candidate) and a.doubt in (_UNSURE, trusted[0].doubt)
         ]
-        return Decision(Status.ANSWERED, (best, *tied), confidence=confidence)
-    if thread := next((a.candidate for a in covering if a.confidence >= strictness), None):
-        return Decision(Status.UNCONFIRMED, (thread,), confidence=confidence)
-    first = assessments[0]
-    if first.gap == Gap("lost"):
+        return Decision(Status.ANSWERED, tuple(tied), confidence=confidence)
+    thread = next((a for a in judged if not a.candidate.passage.trust.is_evidence), None)
+    if thread and thread.confidence >= strictness:
+        return Decision(Status.UNCONFIRMED, (thread.candidate,), confidence=confidence)
+    if assessments[0].gap:
         return Decision(Status.NEEDS_DETAIL)
-    return Decision(Status.NOT_FOUND, gap=first.gap or first.doubt, confidence=confidence)
+    return Decision(Status.NOT_FOUND, gap=assessments[0].doubt, confidence=confidence)

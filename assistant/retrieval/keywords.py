@@ -90,6 +90,7 @@ class Overlap:
     """What the passage holds anywhere, however seldom."""
     best_part: Part
     matched: tuple[str, ...]
+    by_part: tuple[float, ...] = ()
 
 
 def overlap(concepts: list[Concept], stored: Stored) -> Overlap:
@@ -117,6 +118,7 @@ def overlap(concepts: list[Concept], stored: Stored) -> Overlap:
         held=sum(concept.weight for concept in held) / total,
         best_part=stored.parts[in_parts.index(max(in_parts))],
         matched=tuple(concept.word for concept in held),
+        by_part=tuple(weight / total for weight in in_parts),
     )
 
 

@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from assistant.errors import TooLargeError
 from assistant.retrieval.products import Products
-from assistant.text.code import ENGLISH_GLUE, is_code
 from assistant.text.cues import asks, specific_words
-from assistant.text.language import han_count, language_of, normalize, printable
-from assistant.text.logs import ErrorLine, errors_in, is_log_line, log_lines, without_volatile
+from assistant.text.forms import parted
+from assistant.text.language import has_han, language_of, normalize, printable
+from assistant.text.logs import ErrorLine, errors_in, without_volatile
 from assistant.text.secrets import mask_secrets
+from assistant.text.sentences import line_sentences
 
 MAX_QUESTION_BYTES = 1024 * 1024
 TOO_LONG = "The question is over 1 MB. Send the last few hundred lines of the log."
 _WHAT_IS = re.compile(r"^what(?: is|'s) [\w -]{1,30}\??$|^什么是|是(?:什么|啥)[?？]?$", re.I)
-_PROSE_CHARS = 600
+_QUESTION_WORD = re.compile(r"\b(?:how|where|what|why|which)\b|怎么|怎样|如何|哪|什么", re.I)
+_NEXT_QUESTION = re.compile(
+    r"[,;]? (?:and|also|and also),? (?=(?:how|where|what|why|which|can|does|is) )|[,;](?:另外|还有|以及|顺便问[一下]*),?"
+    r"|[,;](?=[^,;]{0,20}(?:怎么|怎样|如何|在哪))",
+    re.I,
+)
+_SHORT_MESSAGE = 3
+_PROSE_CHARS = 900
+_TITLE_CHARS = 200
+_LONG_LINE = 600
+_LOG_CHARS = 100_000
 _ERRORS_TRIED = 6
+_SENTENCES_SEARCHED = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,11 @@ class Question:
     """Products that only a log's paths or an earlier turn point to."""
     follow_up: str = ""
     """The latest message, when the rest came from earlier turns."""
+    opening: str = ""
+    """The first line of the asker's own words, which is often their title."""
+    sentences: tuple[str, ...] = ()
+    setting: str = ""
+    """Versions, hardware and other tools that the message only lists."""
 
     @property
     def error(self) -> ErrorLine | None:
@@ -43,14 +61,16 @@ class Question:
     @property
     def quotes_an_error(self) -> bool:
         """The error is a program's message, not the asker's own "it cannot start"."""
-        is_set_apart = self.has_log or self.language == "zh" or ":" in self.prose
-        return self.error is not None and (self.error.strength > 1 or is_set_apart)
+        if self.error is None or self.error.strength > 1:
+            return self.error is not None
+        line = next((s for s in self.sentences if self.error.text[:40] in s), None)
+        return line is None or has_han(line) or ":" in line
 
     @property
     def products(self) -> frozenset[str]:
         return frozenset(self.names.values())
 
-    @property
+    @cached_property
     def topic(self) -> str:
         """What the question is about, in a line."""
         is_apart = self.error and self.error.text not in self.prose
@@ -58,14 +78,38 @@ class Question:
             f"{self.prose} {self.error.text}" if self.error and is_apart else self.prose
         )
 
-    @property
+    @cached_property
     def subject(self) -> str:
         """The topic without product names, which steer the search in their own way."""
-        text = self.topic
+        text = self.unnamed(self.topic)
+        asks_what_it_is = self.names and _WHAT_IS.search(self.prose) and not specific_words(text)
+        return self.topic if asks_what_it_is else text
+
+    @cached_property
+    def asking(self) -> list[str]:
+        """The first sentences that ask something."""
+        found = dict.fromkeys(map(self.unnamed, filter(asks, self.sentences)))
+        return [text for text in found if specific_words(text)][:_SENTENCES_SEARCHED]
+
+    @cached_property
+    def essence(self) -> str:
+        """The title and the sentences that ask."""
+        sentences = [
+            self.opening,
+            *(s for s in self.sentences if asks(s) and s not in self.opening),
+        ]
+        return " ".join(dict.fromkeys(sentences)).strip() or self.topic
+
+    @cached_property
+    def whole(self) -> str:
+        """The topic with the product's name and the setting."""
+        return f"{self.topic} {without_volatile(self.setting)}".strip()
+
+    def unnamed(self, text: str) -> str:
+        text = without_volatile(text)
         for name in sorted(self.names, key=len, reverse=True):
             text = re.sub(rf"(?<![A-Za-z_./]){re.escape(name)}(?![A-Za-z_]|\.[A-Za-z_])", " ", text)
-        asks_what_it_is = self.names and _WHAT_IS.search(self.prose) and not specific_words(text)
-        return self.topic if asks_what_it_is else " ".join(text.split())
+        return " ".join(text.split())
 
     @property
     def is_vague(self) -> bool:
@@ -80,23 +124,17 @@ def clean_question(text: str) -> str:
 
 def parse_question(text: str, products: Products, is_word: Callable[[str], bool]) -> Question:
     """`text` comes from `clean_question`; `is_word` knows the corpus's words."""
-    folded = normalize(text)
-    lines = [line for line in log_lines(folded) if not line.lstrip().startswith("```")]
-    errors = errors_in(folded)[:_ERRORS_TRIED]
-    is_long = len(lines) > 1 or len(folded) > _PROSE_CHARS
-    has_log = is_long and (bool(errors) or sum(map(is_log_line, lines)) > 1)
-    if has_log:
-        own = [line for number, line in enumerate(lines) if _is_own_words(line, number, len(lines))]
-        pasted = [
-            error
-            for error in errors
-            if error.strength > 1 or not any(error.text in line for line in own)
-        ]
-        prose, errors = " ".join(own[:6])[:_PROSE_CHARS], pasted or errors
-        if not errors and not prose:
-            prose = " ".join(lines[-3:])[-_PROSE_CHARS:]
-    else:
-        prose = " ".join(lines)[:_PROSE_CHARS]
+    folded = normalize(_ends_of(text))
+    message, errors = parted(folded), errors_in(folded)[:_ERRORS_TRIED]
+    if len(text) > _LOG_CHARS and not any(error.strength for error in errors):
+        errors = errors_in(normalize(text))[:_ERRORS_TRIED]
+    # "It fails to start" is the asker's account. A program's own message comes before it.
+    own = "\n".join(message.asked)
+    errors = [error for error in errors if error.strength > 1 or error.text not in own] or errors
+    has_log = len(message.pasted) > (not errors) and (len(folded) > _LONG_LINE or "\n" in folded)
+    asked = message.asked or ([] if errors else [" ".join(message.pasted[-3:])[-_PROSE_CHARS:]])
+    prose = " ".join(asked)[:_PROSE_CHARS]
+    sentences = tuple(s.strip() for line in asked[:20] for s in line_sentences(line[:_PROSE_CHARS]))
     told = f"{prose} {errors[0].signature if errors else ''}"
     return Question(
         text=text,
@@ -106,16 +144,37 @@ def parse_question(text: str, products: Products, is_word: Callable[[str], bool]
         has_log=has_log,
         names=products.find(without_volatile(told), is_word),
         hints=frozenset(products.find(f"{folded[:3000]} {folded[3000:][-3000:]}").values()),
+        opening=next((line for line in (*asked[:1], *sentences) if len(line) < _TITLE_CHARS), ""),
+        sentences=sentences,
+        setting=" ".join(message.setting)[:_PROSE_CHARS],
     )
 
 
-def _is_own_words(line: str, number: int, count: int) -> bool:
-    if is_log_line(line) or is_code(line) or len(line) > _PROSE_CHARS:
-        return False
-    is_short_message = count <= 6 and len(ENGLISH_GLUE.findall(line)) > 1
-    return (
-        number == 0
-        or han_count(line) > 3
-        or is_short_message
-        or (number == count - 1 and asks(line))
-    )
+def halves_of(question: Question) -> list[Question]:
+    """The two things that a short message asks, if they have little to do with each other."""
+    if question.has_log or question.follow_up or len(question.sentences) > _SHORT_MESSAGE:
+        return []
+    clauses = [part for sentence in question.sentences for part in _NEXT_QUESTION.split(sentence)]
+    halves = [clause for clause in clauses if asks(clause) or _QUESTION_WORD.search(clause)]
+    named = [specific_words(question.unnamed(half)) for half in halves]
+    if len(halves) != 2 or not all(words - other for words, other in (named, named[::-1])):
+        return []
+    return [
+        replace(
+            question,
+            text=half,
+            prose=half,
+            opening=half,
+            sentences=(half,),
+            errors=tuple(errors_in(half)),
+        )
+        for half in halves
+    ]
+
+
+def _ends_of(text: str) -> str:
+    """Of a long log, the asker's words above it and its end: old errors did not stop the run."""
+    if len(text) <= _LOG_CHARS:
+        return text
+    head = text[:_PROSE_CHARS].rpartition("\n")[0]
+    return "\n".join([*parted(normalize(head)).asked[:3], text[-_LOG_CHARS:]])

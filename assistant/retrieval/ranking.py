@@ -3,29 +3,32 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from pathlib import PurePosixPath
 
-from assistant.models.encoders import Embedder, Reranker, Vectors
-from assistant.records import Hit, Passage, Trust
+from assistant.models.encoders import Embedder, Reranker, Vectors, prompts_of
+from assistant.models.likeness import Scale
+from assistant.records import Hit, Passage
 from assistant.retrieval.glossary import Glossary
-from assistant.retrieval.keywords import Concept, Message, Overlap, concepts_of, overlap, word_pairs
+from assistant.retrieval.keywords import Concept, Message, Overlap, concepts_of, word_pairs
 from assistant.retrieval.products import Products
+from assistant.retrieval.query import Query
 from assistant.retrieval.question import Question
 from assistant.retrieval.weights import weighted
 from assistant.store.searchable import fingerprint
-from assistant.store.snapshot import Snapshot, Stored
+from assistant.store.snapshot import Part, Snapshot, Stored
 from assistant.text.cues import specific_words
-from assistant.text.language import language_of
 from assistant.text.markup import one_line
 from assistant.text.tokens import keywords, share_in
 
 RETRIEVED = 10
-_BY_KEYWORDS = 60
-_BY_VECTOR = 60
-_QUESTION_TOKENS = 64
-_RERANKED = 5
+JUDGED = 3
+_BY_KEYWORDS = 50
+_BY_VECTOR = 80
+_BY_SENTENCE = 30
+_QUESTION_TOKENS = 192
 _OUT_OF_REACH = 2.5  # The reranker moves a score by less than this, so it skips such passages.
-_FULL_PHRASE = 3.6  # About five rare words in a row.
+_JUDGED_CHARS = 250
 
 
 @dataclass
@@ -35,6 +38,10 @@ class Candidate:
     """What its folder, or else its title and question, say it is about."""
     words: Overlap
     signals: dict[str, float]
+    likeness: Sequence[float] = ()
+    """Of each of its parts to the question."""
+    concepts: Sequence[Concept] = ()
+    """The question's."""
     copies: list[Passage] = field(default_factory=list)
     relevance: float | None = None
 
@@ -45,6 +52,11 @@ class Candidate:
     @property
     def score(self) -> float:
         return weighted(self.signals, "ranking")
+
+    @property
+    def best_part(self) -> Part:
+        merits = [a + b for a, b in zip(self.likeness, self.words.by_part, strict=False)]
+        return self.stored.parts[merits.index(max(merits))] if merits else self.words.best_part
 
     def as_hit(self) -> Hit:
         return Hit(
@@ -61,6 +73,7 @@ class Search:
     reranker: Reranker | None
     glossary: Glossary
     products: Products
+    scale: Scale = field(default_factory=Scale)
 
     def with_matching_error(self, question: Question) -> Question:
         """Of a log's error lines, takes the one that the corpus knows, unless a graver stands."""
@@ -85,28 +98,32 @@ class Search:
 
         def by_meaning() -> tuple[Vectors, list[int]]:
             # With the product's name in it, any question would be nearest to "What is <product>?".
-            vector = self.embedder.embed([question.subject or question.topic], _QUESTION_TOKENS)[0]
-            return vector, nearest(vector, _BY_VECTOR)
+            subject = question.subject or question.topic
+            texts = [subject, question.whole, *(question.asking or [subject])]
+            # An index of format 2 was embedded without prompts.
+            prompt = prompts_of(self.embedder).query if self.snapshot.format > 2 else ""
+            unique = list(dict.fromkeys(texts))
+            vectors = self.embedder.embed([prompt + text for text in unique], _QUESTION_TOKENS)
+            near = chain.from_iterable(
+                map(nearest, vectors, chain([_BY_VECTOR], repeat(_BY_SENTENCE)))
+            )
+            return vectors[[unique.index(text) for text in texts]], list(near)
 
         with ThreadPoolExecutor(1) as aside:  # Neither search holds Python's lock for long.
             meant = aside.submit(by_meaning)
             concepts = concepts_of(question.subject, self.snapshot, self.glossary)
-            ids = self._by_keywords(concepts, wanted)
-        vector, near = meant.result()
+            setting = concepts_of(question.unnamed(question.setting), self.snapshot, self.glossary)
+            ids, contrast = self._by_keywords(concepts, wanted), self.snapshot.contrast(self.scale)
+        vectors, near = meant.result()
         message = Message(question.topic, self.snapshot)
+        query = Query(
+            vectors[0], vectors[2:], vectors[1], self.scale, contrast, concepts, setting, message
+        )
         found = []
         for stored in self.snapshot.load([*ids, *near]):
-            words, products = overlap(concepts, stored), self.products_of(stored)
-            signals = {
-                "words": words.share,
-                "phrase": min(message.weight_in(word_pairs(stored)) / _FULL_PHRASE, 1),
-                # Cubed: a title tells much when it is nearly the question, and little otherwise.
-                "title": max(float(stored.title_vector @ vector), 0) ** 3,
-                "gist": float(stored.gist_vector @ vector),
-                "product": float(bool(products & wanted)),
-                "accepted": float(stored.passage.trust is Trust.ACCEPTED),
-            }
-            found.append(Candidate(stored, products, words, signals))
+            (words, likeness, signals), products = query.compare(stored), self.products_of(stored)
+            signals["product"] = float(bool(products & wanted))
+            found.append(Candidate(stored, products, words, signals, likeness, concepts))
         return sorted(found, key=lambda candidate: -candidate.score)
 
     def _by_keywords(self, concepts: list[Concept], products: frozenset[str]) -> list[int]:
@@ -130,30 +147,21 @@ class Search:
         return next(filter(None, map(self.products.named, names)), None)
 
     def rank(self, question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """The best ten, each answer once.
-
-        Within a language the reranker orders no better than the words do, so it runs only
-        when a contender for first place is in another language than the question.
-        """
+        """The best ten, each answer once. The reranker reads those that contend for first place."""
         best = self._distinct(candidates)
-        contenders = [c for c in best[:_RERANKED] if best[0].score - c.score < _OUT_OF_REACH]
-        languages = {language_of(c.passage.title + c.words.best_part.text) for c in contenders}
-        if (
-            len(contenders) > 1
-            and languages != {question.language}
-            and not (question.is_vague or question.quotes_an_error)
-        ):
+        contenders = [c for c in best[:JUDGED] if best[0].score - c.score < _OUT_OF_REACH]
+        if len(contenders) > 1 and not question.is_vague:
             scores = [self.relevance(question, candidate) for candidate in contenders]
-            for position, candidate in enumerate(best):
-                candidate.signals["reranker"] = (
-                    scores[position] if position < len(scores) else min(scores)
-                )
+            # Only differences count, so that a score means the same whether or not it ran.
+            for candidate, score in zip(best, chain(scores, repeat(min(scores))), strict=False):
+                candidate.signals["reranker"] = score - min(scores)
         return sorted(best, key=lambda candidate: -candidate.score)
 
     def relevance(self, question: Question, candidate: Candidate) -> float:
         """The reranker's score, from about -1 to 1; 0 if there is no reranker."""
         if candidate.relevance is None and self.reranker:
-            asked = one_line(question.topic, 300)
+            is_long = len(question.topic) > _JUDGED_CHARS
+            asked = one_line(question.essence if is_long else question.topic, _JUDGED_CHARS)
             candidate.relevance = self.reranker.score(asked, [_for_reranker(candidate)])[0] / 10
         return candidate.relevance or 0
 
@@ -178,9 +186,7 @@ class Search:
 
 def _for_reranker(candidate: Candidate) -> str:
     passage = candidate.passage
-    return " ".join(
-        [*passage.trail[:1], passage.title[:150], *candidate.words.best_part.text.split()]
-    )
+    return " ".join([*passage.trail[-1:], passage.title[:150], *candidate.best_part.text.split()])
 
 
 def _is_sibling(first: Passage, second: Passage) -> bool:

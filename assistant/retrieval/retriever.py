@@ -4,16 +4,20 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 
 from assistant.errors import InputError
 from assistant.models.encoders import Embedder, Reranker
+from assistant.models.likeness import Scale
 from assistant.records import Hit, Passage, Status, Turn
 from assistant.retrieval.conversation import in_context
 from assistant.retrieval.gate import Assessment, Decision, assess, decide
 from assistant.retrieval.glossary import Glossary
+from assistant.retrieval.leads import leads_among
 from assistant.retrieval.products import Products
-from assistant.retrieval.question import Question, clean_question, parse_question
-from assistant.retrieval.ranking import Search
+from assistant.retrieval.question import Question, clean_question, halves_of, parse_question
+from assistant.retrieval.ranking import Candidate, Search
+from assistant.retrieval.references import referred_to
 from assistant.store.snapshot import Store, Visible
 
 _TURNS_REMEMBERED = 5
@@ -30,10 +34,13 @@ class Retrieval:
     left_out: tuple[Passage, ...]
     """The untrusted replies of that thread and of its copies."""
     subsections: tuple[Passage, ...]
-    """What follows, if the chosen passage only leads in to its subsections."""
+    """What the chosen passage only leads in to, or points to."""
     assessments: tuple[Assessment, ...]
     """What the gate saw; another strictness can be tried on it."""
     seconds: float = 0
+    leads: tuple[Candidate, ...] = ()
+    parts: tuple["Retrieval", ...] = ()
+    """One for each half of a question that two passages answer between them."""
 
 
 class Retriever:
@@ -44,8 +51,11 @@ class Retriever:
         reranker: Reranker | None,
         glossary: Glossary,
         strictness: float,
+        former_embedder: Embedder | None = None,
     ) -> None:
-        self._store, self._embedder, self._reranker = store, embedder, reranker
+        self._store, self._reranker = store, reranker
+        self._embedders = {e.name: e for e in (former_embedder, embedder) if e}
+        self._scale = cache(lambda name: Scale.of(self._embedders[name]))
         self._glossary, self._strictness = glossary, strictness
         self._products: tuple[str, Products] | None = None
 
@@ -60,7 +70,8 @@ class Retriever:
                     snapshot.generation,
                     Products(self._glossary.products, snapshot.products()),
                 )
-            yield Search(snapshot, self._embedder, self._reranker, self._glossary, known[1])
+            embedder, scale = self._embedders[snapshot.embedder], self._scale(snapshot.embedder)
+            yield Search(snapshot, embedder, self._reranker, self._glossary, known[1], scale)
 
     def retrieve(
         self,
@@ -71,15 +82,36 @@ class Retriever:
     ) -> Retrieval:
         started = time.perf_counter()
         with self.searching(visible, sources) as search:
-            retrieval = self._retrieve(text, history, search)
-            if retrieval.question.follow_up and retrieval.decision.status is Status.NOT_FOUND:
+            retrieval = self._retrieve(understand(text, history, search), search)
+            is_unmet = retrieval.decision.status is Status.NOT_FOUND or any(
+                "follow_up_missing" in judged.signals for judged in retrieval.assessments[:1]
+            )
+            if retrieval.question.follow_up and is_unmet:
                 # A short new question looks like a follow-up, until the old topic has nothing on it.
-                alone = self._retrieve(text, (), search)
+                alone = self._retrieve(understand(text, (), search), search)
                 retrieval = alone if alone.decision.chosen else retrieval
+            retrieval = self._in_halves(retrieval, search) or retrieval
         return replace(retrieval, seconds=time.perf_counter() - started)
 
-    def _retrieve(self, text: str, history: Sequence[Turn], search: Search) -> Retrieval:
-        question = understand(text, history, search)
+    def _in_halves(self, whole: Retrieval, search: Search) -> Retrieval | None:
+        parts = []
+        for half in halves_of(whole.question):
+            parts.append(self._retrieve(half, search))
+            if parts[-1].decision.status is not Status.ANSWERED:
+                return None
+        chosen = tuple(part.decision.chosen[0] for part in parts)
+        if len({(best.passage.file, best.passage.entry) for best in chosen}) < 2:
+            return None
+        confidence = min(part.decision.confidence for part in parts)
+        return replace(
+            parts[0],
+            question=whole.question,
+            hits=whole.hits,
+            decision=Decision(Status.ANSWERED, chosen, confidence=confidence),
+            parts=tuple(parts),
+        )
+
+    def _retrieve(self, question: Question, search: Search) -> Retrieval:
         ranked = search.rank(question, search.candidates(question))
         assessments = assess(question, ranked, search)
         decision = decide(question, assessments, self._strictness)
@@ -89,6 +121,9 @@ class Retriever:
         entries = [search.snapshot.entry_of(passage) for passage in places]
         leads_in = bool(places) and places[0].body.rstrip().endswith((":", "："))
         subsections = search.snapshot.subsections_of(places[0]) if leads_in else []
+        if decision.status is Status.ANSWERED and not subsections:
+            subsections = list(filter(None, [referred_to(places[0], search.snapshot)]))
+        is_open = decision.status is Status.NOT_FOUND
         return Retrieval(
             question=question,
             hits=tuple(candidate.as_hit() for candidate in ranked),
@@ -99,6 +134,7 @@ class Retriever:
             ),
             subsections=tuple(subsections),
             assessments=tuple(assessments),
+            leads=tuple(leads_among(question, ranked, assessments, search) if is_open else ()),
         )
 
 

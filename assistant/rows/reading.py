@@ -63,6 +63,8 @@ class Message(BaseModel):
 class QuestionRow(Row):
     question: Text
     history: Many[Message] = ()
+    sources: Many[str] = ()
+    language: str | None = None
 
     @property
     def turns(self) -> list[Turn]:

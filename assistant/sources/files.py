@@ -2,16 +2,21 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from assistant.reading.boilerplate import take_front_matter
+from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.reading.exports.slack import read_export
+from assistant.reading.includes import MAY_INCLUDE, with_includes
 from assistant.reading.limits import check_size
 from assistant.reading.origin import Origin
 from assistant.records import Passage
 from assistant.settings import Source
+from assistant.sources.sites import PAGES, Published, Site
 
 
 @dataclass(frozen=True)
@@ -26,12 +31,16 @@ class SourceFile:
     """Its address at the indexed commit, with `{first}` and `{last}` for lines."""
     date: str | None = None
     members: Mapping[str, Path] = field(default_factory=dict)
+    site: Site | None = None
+    published: Published | None = None
 
     def digest(self) -> str:
         """Of the content. Like `read`, it raises `OSError` for a file that is out of reach."""
         digest = hashlib.sha256()
         for data in self._contents():
             digest.update(data)
+            if self.path.suffix.lower() in PAGES and MAY_INCLUDE.search(data):
+                digest.update(self._included(data).encode(errors="replace"))
         return digest.hexdigest()
 
     def read(self) -> tuple[list[Passage], str | None]:
@@ -39,12 +48,44 @@ class SourceFile:
         # An update that finds nothing changed need not import the readers.
         from assistant.reading.files import explaining_damage, read_passages
 
-        origin = Origin(self.name, self.source.maintainers, self.source.url)
+        origin = Origin(
+            self.name,
+            self.source.maintainers,
+            self.source.url,
+            kind=self.source.kind,
+            in_docs_site=self.site is not None,
+            fetch=self._neighbour,
+            slugs=self.published.slugs if self.published else None,
+        )
         if not self.members:
-            return read_passages(origin, self._bytes(self.path)), origin.summary()
+            data = self._bytes(self.path)
+            passages = read_passages(origin, data)
+            if self.published:
+                is_page = self.path.suffix.lower() in PAGES
+                fields = take_front_matter(decode(data).split("\n")) if is_page else {}
+                passages = [self.published.linked(passage, fields) for passage in passages]
+            return passages, origin.summary()
         members = {name: partial(self._bytes, path) for name, path in self.members.items()}
         with explaining_damage():
             return read_export(members, origin), origin.summary()
+
+    def _included(self, data: bytes) -> str:
+        """A page changes with the files that it includes."""
+        with suppress(Unreadable):
+            return repr(with_includes(decode(data), self._neighbour, lambda warning: None))
+        return ""
+
+    def _neighbour(self, name: str) -> str | None:
+        """Generators look beside the page, or from the top of the site or of its project."""
+        tops = [self.site.root, self.site.root.parent] if self.site else []
+        beside = [] if name.startswith("/") else [self.path.parent]
+        for folder in (*beside, *tops, self.source.path):
+            with suppress(Unreadable, OSError, ValueError, RuntimeError):
+                path = (folder / name.lstrip("/")).resolve(strict=True)
+                inside = path.relative_to(self.source.path)
+                if not any(part.startswith(".") for part in inside.parts):
+                    return decode(self._bytes(path))
+        return None
 
     def _contents(self) -> Iterator[bytes]:
         yield "\n".join(self.members).encode()

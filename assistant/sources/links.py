@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from assistant.settings import Source
 
@@ -16,10 +16,21 @@ _FORMS = {
     "": "{site}/blob/{commit}/{path}?plain=1#L{{first}}-L{{last}}",
 }
 _ON_DISK = "{site}/{path}?commit={commit}#L{{first}}-L{{last}}"
+_FORGE = re.compile(r"(?:^|\.)(?:git|github|gitlab|gitea|gitee|bitbucket|codeberg)[.-](?!io$)")
+
+
+def names_a_site(source: Source) -> bool:
+    """A repository's `url` is either its own web address or that of its published docs."""
+    if not (source.url and source.git):
+        return bool(source.url) and source.kind != "forum"
+    address = urlsplit(source.url.rstrip("/").removesuffix(".git"))
+    name = re.split(r"[/\\:]", source.git.rstrip("/").removesuffix(".git"))[-1]
+    is_named_alike = address.path.count("/") > 1 and address.path.endswith(f"/{name}")
+    return not (is_named_alike or _FORGE.search(address.hostname or ""))
 
 
 def link_to(source: Source, commit: str, path: str) -> str:
-    site = (source.url or source.git).rstrip("/")
+    site = (source.git if names_a_site(source) else source.url or source.git).rstrip("/")
     if remote := _REMOTE.fullmatch(site):
         site = f"https://{remote[1] or remote[2]}/{remote[3]}"
     if site.startswith(("https://", "http://")):

@@ -5,15 +5,18 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from pathspec import GitIgnoreSpec
 
 from assistant.errors import InputError
 from assistant.reading.exports import slack
 from assistant.settings import Source
 from assistant.sources.files import SourceFile
 from assistant.sources.git import Checkout
-from assistant.sources.links import link_to
+from assistant.sources.links import link_to, names_a_site
+from assistant.sources.sites import Published, Site
 from assistant.text.language import printable
 
 log = logging.getLogger(__name__)
@@ -61,8 +64,11 @@ def list_files(
     for source in sorted(named(sources), key=lambda source: -len(source.path.parts)):
         prefix = f"{source.name}/" if several or (source.path == team and len(sources) > 1) else ""
         try:
+            excluded = GitIgnoreSpec.from_lines(source.exclude)
             for file in _Walk(source, prefix, skipped, team, listing).files():
-                found.setdefault(file.path, file)
+                inside = file.path.relative_to(source.path).as_posix() + "/" * bool(file.members)
+                if not (source.exclude and excluded.match_file(inside)):
+                    found.setdefault(file.path, file)
         except OSError as error:
             listing.unreachable[source.name] = _cause(source.path, error)
     listing.files = sorted(
@@ -85,6 +91,7 @@ class _Walk:
     team: Path | None
     listing: Listing
     checkout: Checkout | None = None
+    sites: dict[Path, Site | None] = field(default_factory=dict)
 
     def files(self) -> Iterator[SourceFile]:
         source, root = self.source, self.source.path
@@ -99,7 +106,7 @@ class _Walk:
         if not root.is_dir():
             is_own_name = source.name.endswith(_spelt(root.name))
             name = source.name if is_own_name else self.prefix + _spelt(root.name)
-            yield SourceFile(name, root, source, source.name)
+            yield self._on_site(SourceFile(name, root, source, source.name), root.parent)
             return
         # An emptied folder is still the same folder; a mount point that lost its disk is another.
         identity = f"{status.st_dev}:{status.st_ino}"
@@ -167,7 +174,22 @@ class _Walk:
         inside, checkout = self._inside(path), self.checkout
         link = link_to(self.source, checkout.commit, inside) if checkout else None
         date = checkout.dates.get(inside) if checkout else None
-        return SourceFile(self.prefix + inside, path, self.source, self._origin(path), link, date)
+        file = SourceFile(self.prefix + inside, path, self.source, self._origin(path), link, date)
+        only = [self.source.path / inner for inner in self.source.paths]
+        is_one_folder = len(only) == 1 and only[0] in path.parents
+        return self._on_site(file, only[0] if is_one_folder else self.source.path)
+
+    def _on_site(self, file: SourceFile, top: Path) -> SourceFile:
+        folder, source = file.path.parent, self.source
+        if self.team and folder.is_relative_to(self.team):
+            return file
+        if folder not in self.sites:
+            self.sites[folder] = Site.around(folder, source.path)
+        site = self.sites[folder]
+        published = Published.of(source.url, file.path, top, site) if names_a_site(source) else None
+        if not (site or published):
+            return file
+        return replace(file, site=site, published=published, link=None if published else file.link)
 
     def _channel(self, folder: Path, days: list[str]) -> SourceFile:
         paths = [folder / name for name in days]

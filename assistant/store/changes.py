@@ -2,8 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from assistant.reading import READER_VERSION
@@ -21,9 +22,13 @@ class ReadFile:
     digest: str
     passages: list[Passage] = field(default_factory=list)
     set_aside: str | None = None
-    vectors: Sequence[tuple[searchable.VectorText, ...]] = field(default_factory=list)
-    """For each passage; empty for one that no search should find."""
     warning: str | None = None
+
+    @cached_property
+    def vectors(self) -> list[tuple[searchable.VectorText, ...]]:
+        """For each passage; empty for one that no search should find."""
+        wanted = zip(self.passages, searchable.findable(self.passages), strict=True)
+        return [searchable.vector_texts(p) if is_wanted else () for p, is_wanted in wanted]
 
 
 @dataclass
@@ -38,10 +43,13 @@ def find_changes(
     listing: Listing,
     decisions: searchable.Decisions,
     progress: Progress,
+    earlier: sqlite3.Connection | None = None,
 ) -> Changes:
+    """`earlier` is the index that this one is to replace."""
     rows = database.execute("SELECT name, digest, origin, set_aside FROM files").fetchall()
     known = {name: digest for name, digest, *_ in rows}
-    served = {origin for _, _, origin, set_aside in rows if set_aside is None}
+    readable = (earlier or database).execute("SELECT origin FROM files WHERE set_aside IS NULL")
+    served = {row[0] for row in readable}
     changes = Changes([], set(), dict(listing.unreachable))
     listed = set()
     for done, file in enumerate(listing.files, 1):
@@ -82,6 +90,9 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
         source.trust,
         source.maintainers,
         source.url,
+        source.kind,
+        file.site is not None,
+        file.published,
     )
     given = sorted((key, trust.value) for key, trust in decided.items())
     return hashlib.sha256(f"{options!r} {given!r} {file.digest()}".encode()).hexdigest()
@@ -105,8 +116,4 @@ def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust]) -> ReadFi
             else p
             for p in passages
         ]
-    wanted = zip(passages, searchable.findable(passages), strict=True)
-    vectors = [
-        searchable.vector_texts(passage) if is_wanted else () for passage, is_wanted in wanted
-    ]
-    return ReadFile(file, digest, passages, None, vectors, warning)
+    return ReadFile(file, digest, passages, None, warning)

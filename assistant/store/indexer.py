@@ -12,15 +12,22 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from assistant.errors import InputError, StoreError
-from assistant.models.encoders import Embedder
+from assistant.models.encoders import Embedder, prompts_of
 from assistant.records import Progress
 from assistant.settings import Source
 from assistant.sources import git
-from assistant.sources.listing import list_files, named
-from assistant.store import rebuilding
+from assistant.sources.listing import Listing, list_files, named
+from assistant.store import rebuilding, upgrading
 from assistant.store.changes import Changes, find_changes
 from assistant.store.contents import Contents, contents_of
-from assistant.store.schema import check_embedder, connect, read_meta, write_meta
+from assistant.store.schema import (
+    check_embedder,
+    check_readable,
+    connect,
+    is_outdated,
+    read_meta,
+    write_meta,
+)
 from assistant.store.searchable import Decisions
 from assistant.store.vectors import VectorIndex
 from assistant.store.writing import apply_changes
@@ -54,6 +61,7 @@ class Update:
     decisions: Decisions = field(default_factory=dict)
     team: Path | None = None
     skipped: Collection[Path] = ()
+    move_decisions: upgrading.MoveDecisions | None = None
 
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
@@ -77,21 +85,30 @@ def update_index(
     started = time.perf_counter()
     with _only_writer(folder):
         unfetched, identities = _fetch(update, progress), _last_meta(folder).get("identities")
-        target = rebuilding.draft_in(folder, embedder.name) if update.rebuild else folder
+        is_upgrade = is_outdated(folder)
+        if is_upgrade and not update.rebuild:
+            with connect(folder) as old:
+                check_readable(old, embedder.name, folder)
+            log.info("The index moves to a new format, once. It goes on answering meanwhile.")
+        is_anew = update.rebuild or is_upgrade
+        target = rebuilding.draft_in(folder, embedder.name) if is_anew else folder
         with connect(target, create=True) as database:
             check_embedder(read_meta(database), embedder.name, folder)
             skipped = [*update.skipped, folder.resolve()]
             listing = list_files(update.sources, skipped, update.team, identities)
             if update.rebuild:
                 rebuilding.check_nothing_is_lost(folder, listing.unreachable)
-            changes = find_changes(database, listing, update.decisions, progress)
+            if is_upgrade:
+                changes = _upgrade(folder, database, listing, update, progress)
+            else:
+                changes = find_changes(database, listing, update.decisions, progress)
             embedded = _embed_new(database, changes, embedder, progress)
             # One transaction, so that a reader sees all of an update or none of it.
             database.execute("BEGIN IMMEDIATE")
             apply_changes(database, changes, listing.files)
             _remember(database, update, embedder=embedder.name, identities=listing.identities)
             database.execute("COMMIT")
-        if update.rebuild:
+        if is_anew:
             rebuilding.put_in_place(folder)
         with connect(folder) as database:
             VectorIndex.bring_up_to_date(folder, database)
@@ -100,7 +117,7 @@ def update_index(
     for name, cause in unreachable.items():
         log.warning("Warning: %s was left as it is in the index: %s.", name, cause.rstrip("."))
     read, seconds = len(changes.read), time.perf_counter() - started
-    unchanged = len(listing.files) - read
+    unchanged = max(len(listing.files) - read, 0)
     return IndexReport(
         contents, read, unchanged, len(changes.removed), embedded, seconds, unreachable
     )
@@ -137,6 +154,17 @@ def _fetch(update: Update, progress: Progress) -> dict[str, str]:
     return failures
 
 
+def _upgrade(
+    folder: Path, draft: sqlite3.Connection, listing: Listing, update: Update, progress: Progress
+) -> Changes:
+    with connect(folder) as old:
+        heirs = upgrading.heirs_of(old, listing.files, update.decisions)
+        decisions = update.move_decisions(heirs) if update.move_decisions else update.decisions
+        changes = find_changes(draft, listing, decisions, progress, earlier=old)
+        changes.read += upgrading.out_of_reach(old, changes.unreachable)
+    return changes
+
+
 def _embed_new(
     database: sqlite3.Connection, changes: Changes, embedder: Embedder, progress: Progress
 ) -> int:
@@ -152,7 +180,8 @@ def _embed_new(
         batch, rows = new[start : start + _EMBEDDED_PER_COMMIT], []
         for max_tokens in {item.max_tokens for item in batch}:
             items = [item for item in batch if item.max_tokens == max_tokens]
-            vectors = embedder.embed([item.text for item in items], max_tokens)
+            prompt = prompts_of(embedder).passage
+            vectors = embedder.embed([prompt + item.text for item in items], max_tokens)
             rows += [
                 (item.key, vector.tobytes()) for item, vector in zip(items, vectors, strict=True)
             ]

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from assistant.errors import InputError, StoreError
-from assistant.store.schema import DATABASE, check_embedder, connect, read_meta
+from assistant.store.schema import DATABASE, connect, is_outdated, read_meta
 from assistant.store.scope import is_under
 
 _DRAFT = "rebuild"
@@ -18,8 +18,10 @@ def draft_in(folder: Path, embedder: str) -> Path:
     draft = folder / _DRAFT
     try:
         with connect(draft) as database:
-            check_embedder(read_meta(database), embedder, draft)
+            fits = read_meta(database).get("embedder") == embedder and not is_outdated(draft)
     except StoreError:
+        fits = False
+    if not fits:
         shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(exist_ok=True)
     return draft

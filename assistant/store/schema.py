@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from assistant.errors import StoreError
+from assistant.settings import DEFAULT_EMBEDDER, FORMER_EMBEDDER
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE = "index.sqlite"
 
 _SCHEMA = f"""
@@ -23,7 +24,7 @@ CREATE TABLE files (
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
     entry INTEGER NOT NULL, trust TEXT NOT NULL, fingerprint TEXT NOT NULL,
-    title_vector TEXT, gist_vector TEXT, record TEXT NOT NULL
+    title_vector TEXT, record TEXT NOT NULL
 );
 CREATE INDEX passages_by_trust ON passages (trust);
 CREATE INDEX passages_with_vectors ON passages (id) WHERE title_vector NOT NULL;
@@ -31,7 +32,7 @@ CREATE INDEX passages_by_entry ON passages (file_id, entry);
 CREATE INDEX passages_by_fingerprint ON passages (fingerprint);
 CREATE TABLE parts (
     id INTEGER PRIMARY KEY, passage_id INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
-    text TEXT NOT NULL
+    text TEXT NOT NULL, vector TEXT NOT NULL
 );
 CREATE INDEX parts_by_passage ON parts (passage_id);
 CREATE VIRTUAL TABLE keywords USING fts5 (
@@ -45,6 +46,11 @@ CREATE TABLE vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# Format 2 has one vector for all the parts of a passage. Through these, both read alike.
+_EMBEDDED_PARTS = {
+    2: "SELECT parts.*, gist_vector AS vector FROM parts JOIN passages p ON p.id = passage_id",
+    3: "SELECT * FROM parts",
+}
 
 
 @contextmanager
@@ -55,13 +61,13 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
         raise missing(folder)
     try:
         with closing(_opened(path, create)) as database:
-            version = database.execute("PRAGMA user_version").fetchone()[0]
+            version = format_of(database)
             if version == 0 and create:
                 database.execute("PRAGMA journal_mode = WAL")  # Readers go on during a write.
                 database.executescript(_SCHEMA)
             elif version == 0:
                 raise missing(folder)
-            elif version != FORMAT_VERSION:
+            elif version not in _EMBEDDED_PARTS:
                 raise StoreError(
                     f"The index in {folder} has format {version}, and this release reads format "
                     f"{FORMAT_VERSION}. Upgrade support-assistant, or run `assistant index --rebuild`."
@@ -81,6 +87,22 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
         raise StoreError(
             f"The index in {folder} is damaged: {error}. Run `assistant index --rebuild`."
         ) from None
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def embedded_parts(database: sqlite3.Connection) -> str:
+    """A table of `id`, `passage_id`, `text` and `vector`, as the open transaction has them."""
+    return f"({_EMBEDDED_PARTS[format_of(database)]})"
+
+
+def is_outdated(folder: Path) -> bool:
+    """Whether it is of the former format, which answers until an update replaces it."""
+    with suppress(StoreError), connect(folder) as database:
+        return format_of(database) < FORMAT_VERSION
+    return False
 
 
 def _opened(path: Path, is_writer: bool) -> sqlite3.Connection:
@@ -132,3 +154,11 @@ def check_embedder(meta: dict[str, Any], embedder: str, folder: Path) -> None:
             f"The index in {folder} was built with the embedder {meta['embedder']}, not "
             f"{embedder}. Set `embedder` back, or run `assistant index --rebuild`."
         )
+
+
+def check_readable(database: sqlite3.Connection, embedder: str, folder: Path) -> None:
+    """Whoever left `embedder` alone has an index of the former default, and it still serves."""
+    meta = read_meta(database)
+    are_defaults = (meta.get("embedder"), embedder) == (FORMER_EMBEDDER, DEFAULT_EMBEDDER)
+    if not (are_defaults and format_of(database) < FORMAT_VERSION):
+        check_embedder(meta, embedder, folder)

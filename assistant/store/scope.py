@@ -6,12 +6,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from assistant.errors import InputError
+from assistant.store.schema import read_meta
 from assistant.store.searchable import scope_terms
 from assistant.store.vectors import selector_of
+from assistant.text.markup import one_line
 
 
 def is_under(origin: str, names: Iterable[str]) -> bool:
     return f"{origin}/".startswith(tuple(f"{name.strip('/')}/" for name in names))
+
+
+def sources_named(database: sqlite3.Connection, names: Sequence[str]) -> list[str]:
+    """The citations of a lone source do not start with its name, so a folder of it will do."""
+    sources = [source["name"] for source in read_meta(database)["sources"]]
+    origins = [*sources, *(row[0] for row in database.execute("SELECT origin FROM files"))]
+    found = []
+    for name in names:
+        meant = [name, *(f"{source}/{name}" for source in sources)]
+        known = [path for path in meant if any(is_under(origin, [path]) for origin in origins)]
+        if not known:
+            raise InputError(
+                f"There is no source {one_line(name, 80)}. The index has: {', '.join(sources)}."
+            )
+        found += known[:1] if known[0] == name else known
+    return found
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a passage is found by: its keywords in parts, two vectors, and a fingerprint."""
+"""What a passage is found by: its title and its parts, as keywords and vectors, and a fingerprint."""
 
 import hashlib
 import json
@@ -7,20 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from assistant.reading.entries import Excerpt
-from assistant.reading.passages import split_excerpt
 from assistant.records import Passage, Trust
 from assistant.sources.links import link_at
-from assistant.text.logs import errors_in
-from assistant.text.markup import URL, one_line, plain
+from assistant.text.language import normalize
+from assistant.text.markup import one_line
+from assistant.text.parts import parts_in
 from assistant.text.tokens import keywords, name_key
 
 _FIELDS = tuple(Passage.__dataclass_fields__)
-PART_CHARS = 500
 _QUESTION_CHARS = 6000
-# Indexing time is all but proportional to these two.
-TITLE_TOKENS = 64
-GIST_TOKENS = 56
+TITLE_TOKENS = 96
+PART_TOKENS = 256
 
 Decisions = Mapping[str, Mapping[str, Trust]]
 """The trust that maintainers gave, by a file's bare name and then by `decision_key`."""
@@ -54,6 +51,7 @@ def from_record(record: str, link: str | None, date: str | None) -> Passage:
             if fields["member"]
             else link_at(link, fields["lines"], fields["page"])
         )
+    fields["links"] = tuple(map(tuple, fields.get("links", ())))
     fields.update(
         lines=tuple(fields["lines"]), trail=tuple(fields["trail"]), trust=Trust(fields["trust"])
     )
@@ -69,18 +67,14 @@ def findable(passages: list[Passage]) -> list[bool]:
     ]
 
 
-def vector_texts(passage: Passage) -> tuple[VectorText, VectorText]:
-    """The title alone, which a reworded question resembles; and the gist, with its context."""
-    names = [*passage.trail[:1], *passage.trail[1:][-1:], passage.title]
-    details = passage.question.replace(passage.title, "").strip()
-    if details:
-        errors = errors_in(details)
-        names.append(
-            one_line(errors[0].signature if errors and len(details) > 200 else plain(details), 120)
-        )
-    body = plain(passage.body)[:400] if passage.trust.is_evidence else ""
-    gist = " ".join(f"{' - '.join(names)}: {body}".split())
-    return VectorText(passage.title, TITLE_TOKENS), VectorText(gist, GIST_TOKENS)
+def vector_texts(passage: Passage) -> tuple[VectorText, ...]:
+    """The title alone, which a reworded question resembles; then each part under its headings."""
+    above = [one_line(name, 60) for name in (*passage.trail[:1], *passage.trail[1:][-1:])]
+    headings = " - ".join([*above, one_line(passage.title, 160)])
+    return (
+        VectorText(normalize(passage.title), TITLE_TOKENS),
+        *(VectorText(normalize(f"{headings}\n{part}"), PART_TOKENS) for part in parts_of(passage)),
+    )
 
 
 def parts_of(passage: Passage) -> list[str]:
@@ -88,8 +82,7 @@ def parts_of(passage: Passage) -> list[str]:
     question = passage.question.replace(passage.title, "")
     if len(question) > _QUESTION_CHARS:
         question = question[: _QUESTION_CHARS // 2] + "\n" + question[-_QUESTION_CHARS // 2 :]
-    text = URL.sub(" ", plain(f"{question}\n\n{passage.body}"))
-    return [part.text for part in split_excerpt(Excerpt(text, 1, 1), PART_CHARS)] or [""]
+    return parts_in(f"{question}\n\n{passage.body}") or [""]
 
 
 def context_terms(passage: Passage) -> list[str]:

@@ -15,16 +15,25 @@ from typing import Any
 import numpy as np
 
 from assistant.models.encoders import Vectors
+from assistant.models.likeness import Contrast, Scale
 from assistant.records import Passage, Trust
 from assistant.store.contents import Contents, contents_of
 from assistant.store.folder_names import files_with
-from assistant.store.schema import check_embedder, connect, missing, read_meta
-from assistant.store.scope import Scope
+from assistant.store.schema import (
+    check_readable,
+    connect,
+    embedded_parts,
+    format_of,
+    missing,
+    read_meta,
+)
+from assistant.store.scope import Scope, sources_named
 from assistant.store.searchable import fingerprint, folder_term, from_record
-from assistant.store.vectors import VectorIndex
+from assistant.store.vectors import VectorIndex, sample_vectors
 from assistant.text.tokens import terms_of
 
 _MOST_SCORED = 15_000
+_SCOPES_KEPT = 64
 
 Visible = Callable[[Passage], bool]
 """Whether a question may see a passage."""
@@ -34,6 +43,7 @@ Visible = Callable[[Passage], bool]
 class Part:
     text: str
     terms: Counter[str]
+    vector: Vectors
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,6 @@ class Stored:
     context_terms: frozenset[str]
     parts: list[Part]
     title_vector: Vectors
-    gist_vector: Vectors
 
 
 class _Generation:
@@ -55,6 +64,7 @@ class _Generation:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._vectors: VectorIndex | None = None
+        self._contrast: Contrast | None = None
         self._scopes: dict[tuple[str, ...], Scope] = {}
 
     def vectors(self, database: sqlite3.Connection) -> VectorIndex:
@@ -62,9 +72,16 @@ class _Generation:
             self._vectors = self._vectors or VectorIndex.open(self._folder, database)
             return self._vectors
 
+    def contrast(self, database: sqlite3.Connection, scale: Scale) -> Contrast:
+        with self._lock:
+            self._contrast = self._contrast or Contrast.of(sample_vectors(database), scale)
+            return self._contrast
+
     def scope(self, database: sqlite3.Connection, names: tuple[str, ...]) -> Scope:
         with self._lock:
             if names not in self._scopes:
+                if len(self._scopes) >= _SCOPES_KEPT:  # Callers of the API choose them.
+                    self._scopes.clear()
                 self._scopes[names] = Scope.of(database, names)
             return self._scopes[names]
 
@@ -85,7 +102,7 @@ class Store:
             meta = read_meta(database)
             if "generation" not in meta:
                 raise missing(self.folder)
-            check_embedder(meta, self._embedder, self.folder)
+            check_readable(database, self._embedder, self.folder)
             kept = self._generation(meta["generation"])
             scope = None if sources is None else kept.scope(database, tuple(sources))
             yield Snapshot(kept, database, meta, visible, scope)
@@ -105,6 +122,8 @@ class Snapshot:
         self._may_show = visible
         self.scope = scope
         self.generation: str = meta["generation"]
+        self.embedder: str = meta["embedder"]
+        self.format = format_of(database)
         self.part_count: int = meta["parts"]
         self._frequencies: dict[str, int] = {}
 
@@ -114,6 +133,9 @@ class Snapshot:
 
     def contents(self) -> Contents:
         return contents_of(self._database)
+
+    def sources_named(self, names: Sequence[str]) -> list[str]:
+        return sources_named(self._database, names)
 
     def products(self) -> list[str]:
         rows = self._database.execute(
@@ -181,22 +203,25 @@ class Snapshot:
             self._kept.vectors(self._database).nearest, selector=self.scope and self.scope.selector
         )
 
+    def contrast(self, scale: Scale) -> Contrast:
+        return self._kept.contrast(self._database, scale)
+
     def load(self, ids: Sequence[int]) -> list[Stored]:
         chosen = (json.dumps(list(ids)),)
         parts: dict[int, list[Part]] = defaultdict(list)
         heads: dict[int, tuple[str, str]] = {}
-        for passage_id, text, title, context, body in self._database.execute(
-            """SELECT passage_id, text, title, context, body FROM parts
+        for passage_id, text, title, context, body, vector in self._database.execute(
+            f"""SELECT passage_id, text, title, context, body, vectors.vector
+            FROM {embedded_parts(self._database)} parts JOIN vectors ON key = parts.vector
             JOIN keywords ON keywords.rowid = parts.id
             WHERE passage_id IN (SELECT value FROM json_each(?)) ORDER BY parts.id""",
             chosen,
         ):
-            parts[passage_id].append(Part(text, Counter(body.split())))
+            parts[passage_id].append(Part(text, Counter(body.split()), _vector(vector)))
             heads[passage_id] = title, context
         rows = self._database.execute(
-            """SELECT p.id, record, link, date, product, title.vector, gist.vector FROM passages p
+            """SELECT p.id, record, link, date, product, title.vector FROM passages p
             JOIN files f ON f.id = p.file_id JOIN vectors title ON title.key = p.title_vector
-            JOIN vectors gist ON gist.key = p.gist_vector
             WHERE p.id IN (SELECT value FROM json_each(?)) ORDER BY f.name, p.id""",
             chosen,
         )
@@ -207,10 +232,9 @@ class Snapshot:
                 title_terms=Counter(heads[passage_id][0].split()),
                 context_terms=frozenset(heads[passage_id][1].split()),
                 parts=parts[passage_id],
-                title_vector=np.frombuffer(title_vector, dtype=np.float32),
-                gist_vector=np.frombuffer(gist_vector, dtype=np.float32),
+                title_vector=_vector(title_vector),
             )
-            for passage_id, record, link, date, product, title_vector, gist_vector in rows
+            for passage_id, record, link, date, product, title_vector in rows
         ]
         return [stored for stored in found if self._visible(stored.passage)]
 
@@ -219,6 +243,9 @@ class Snapshot:
         return self._passages(
             "WHERE f.name = ? AND entry = ? ORDER BY p.id", passage.file, passage.entry
         )
+
+    def passages_of(self, file: str) -> list[Passage]:
+        return self._passages("WHERE f.name = ? ORDER BY p.id LIMIT 1000", file)
 
     def subsections_of(self, passage: Passage) -> list[Passage]:
         following = self._passages(
@@ -260,6 +287,10 @@ class Snapshot:
         query = f"SELECT record, link, date FROM passages p JOIN files f ON f.id = p.file_id {condition}"
         found = (from_record(*row) for row in self._database.execute(query, values))
         return filter(self._visible, found)
+
+
+def _vector(blob: bytes) -> Vectors:
+    return np.frombuffer(blob, dtype=np.float32)
 
 
 def _any_of(terms: Iterable[str]) -> str:

@@ -14,21 +14,23 @@ import faiss
 import numpy as np
 
 from assistant.models.encoders import Vectors
-from assistant.store.schema import read_meta
+from assistant.store.schema import embedded_parts, read_meta
 
 log = logging.getLogger(__name__)
 
 _ADDED_AT_ONCE = 4096
+_SAMPLED = 2000
 _WITH_VECTORS = (
     "SELECT id FROM passages INDEXED BY passages_with_vectors WHERE title_vector NOT NULL"
 )
-_VECTORS_OF = """SELECT p.id, title.vector, gist.vector FROM passages p
-JOIN vectors title ON title.key = p.title_vector JOIN vectors gist ON gist.key = p.gist_vector
-WHERE p.id IN (SELECT value FROM json_each(?))"""
+_VECTORS_OF = """SELECT id, vector FROM (
+    SELECT id, title_vector AS key FROM passages WHERE id IN (SELECT value FROM json_each(:ids))
+    UNION SELECT passage_id, vector FROM {parts} WHERE passage_id IN (SELECT value FROM json_each(:ids))
+) JOIN vectors USING (key) ORDER BY id, key"""
 
 
 class VectorIndex:
-    """Every vector is compared, in 8 bits a number. A passage's id labels both of its vectors.
+    """Every vector is compared, in 8 bits a number. A passage's id labels all of its vectors.
 
     A graph or clusters would be faster still, but would miss neighbours, and take minutes to build.
     """
@@ -82,13 +84,12 @@ class VectorIndex:
             self._index.remove_ids(gone)
         new = np.setdiff1d(wanted, held).tolist()
         for start in range(0, len(new), _ADDED_AT_ONCE):
-            rows = database.execute(
-                _VECTORS_OF, (json.dumps(new[start : start + _ADDED_AT_ONCE]),)
-            ).fetchall()
-            joined = b"".join(title + gist for _, title, gist in rows)
-            vectors = np.frombuffer(joined, dtype=np.float32).reshape(2 * len(rows), -1)
+            chosen = {"ids": json.dumps(new[start : start + _ADDED_AT_ONCE])}
+            query = _VECTORS_OF.format(parts=embedded_parts(database))
+            ids, blobs = zip(*database.execute(query, chosen), strict=True)
+            vectors = np.frombuffer(b"".join(blobs), dtype=np.float32).reshape(len(ids), -1)
             self._index = self._index or _empty_index(vectors.shape[1])
-            self._index.add_with_ids(_rounded(vectors), np.repeat([row[0] for row in rows], 2))
+            self._index.add_with_ids(_rounded(vectors), np.array(ids, dtype=np.int64))
 
     def _save(self, folder: Path, generation: str) -> None:
         if self._index is None:
@@ -109,6 +110,19 @@ class VectorIndex:
             _rounded(vector.reshape(1, -1)), count, params=faiss.SearchParameters(sel=selector)
         )
         return list(dict.fromkeys(int(found) for found in ids[0] if found >= 0))
+
+
+def sample_vectors(database: sqlite3.Connection) -> Vectors:
+    """Of parts from all over the index, found without reading the others."""
+    first, last = database.execute(
+        "SELECT (SELECT min(id) FROM parts), (SELECT max(id) FROM parts)"
+    ).fetchone()
+    rows = database.execute(
+        f"""SELECT vectors.vector FROM {embedded_parts(database)} parts JOIN vectors ON key = parts.vector
+        WHERE id IN (SELECT (SELECT min(id) FROM parts WHERE id >= value) FROM json_each(?))""",
+        (json.dumps(np.linspace(first, last, _SAMPLED, dtype=int).tolist()),),
+    ).fetchall()
+    return np.frombuffer(b"".join(row[0] for row in rows), dtype=np.float32).reshape(len(rows), -1)
 
 
 def selector_of(ids: Sequence[int]) -> Any:

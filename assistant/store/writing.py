@@ -69,20 +69,20 @@ def _insert(database: sqlite3.Connection, item: ReadFile, frequencies: Counter[s
     names = dict.fromkeys(filter(None, [*PurePosixPath(file.name).parts[:-1], product]))
     folders = " ".join([*map(searchable.folder_term, names), *searchable.scope_terms(file.origin)])
     for passage, texts in zip(item.passages, item.vectors, strict=True):
-        keys = tuple(text.key for text in texts) or (None, None)
-        row = passage.entry, passage.trust, searchable.fingerprint(passage), *keys
+        title_key = texts[0].key if texts else None
+        row = passage.entry, passage.trust, searchable.fingerprint(passage), title_key
         passage_id = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             (file_id, *row, searchable.to_record(passage)),
         ).lastrowid
         if not texts:
             continue
         title, context = keywords(passage.title), searchable.context_terms(passage)
-        for part in searchable.parts_of(passage):
+        for part, text in zip(searchable.parts_of(passage), texts[1:], strict=True):
             body = keywords(part)
             frequencies.update({*title, *context, *body})
             part_id = database.execute(
-                "INSERT INTO parts VALUES (NULL, ?, ?)", (passage_id, part)
+                "INSERT INTO parts VALUES (NULL, ?, ?, ?)", (passage_id, part, text.key)
             ).lastrowid
             database.execute(
                 "INSERT INTO keywords (rowid, title, context, body, folders) VALUES (?, ?, ?, ?, ?)",
@@ -102,12 +102,12 @@ def _count_terms(database: sqlite3.Connection, changes: Counter[str]) -> None:
 
 def _trim_cache(database: sqlite3.Connection) -> None:
     """Unused vectors are kept for content that comes back, but only so many of them."""
-    cached, passages = database.execute(
-        "SELECT (SELECT count(*) FROM vectors), (SELECT count(*) FROM passages)"
+    cached, used = database.execute(
+        "SELECT (SELECT count(*) FROM vectors), (SELECT count(*) FROM passages) + count(*) FROM parts"
     ).fetchone()
-    if cached > 2 * passages + _SPARE_VECTORS:
+    if cached > used + _SPARE_VECTORS:
         database.execute(
             """DELETE FROM vectors WHERE key NOT IN (
             SELECT title_vector FROM passages WHERE title_vector NOT NULL
-            UNION SELECT gist_vector FROM passages WHERE gist_vector NOT NULL)"""
+            UNION SELECT vector FROM parts)"""
         )

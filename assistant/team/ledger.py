@@ -4,7 +4,7 @@ import sqlite3
 import time
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -136,6 +136,24 @@ class Ledger:
         )
         with self._open() as database:
             database.execute("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
+
+    def move(self, heirs: Mapping[tuple[str, str], Sequence[Passage]]) -> Decisions:
+        """Passes each decision on to the passages that hold its text now. Returns all decisions."""
+        for (file, key), passages in heirs.items():
+            keys = {decision_key(passage): passage.title for passage in passages}
+            with self._open() as database:
+                # Where two decisions meet in one passage, a retirement wins.
+                database.executemany(
+                    """INSERT INTO decisions SELECT file, ?, trust, ?, decided FROM decisions
+                    WHERE file = ? AND key = ?
+                    ON CONFLICT DO UPDATE SET trust = excluded.trust WHERE excluded.trust = ?""",
+                    [(*heir, file, key, Trust.REJECTED) for heir in keys.items()],
+                )
+                if keys and key not in keys:
+                    database.execute(
+                        "DELETE FROM decisions WHERE file = ? AND key = ?", (file, key)
+                    )
+        return self.decisions()
 
     def undo(self, key: str) -> None:
         with self._open() as database:

@@ -13,7 +13,7 @@ _LOST_BREAK = re.compile(
     rf"|(?<=[)\]])(?={_EXCEPTION}: )"
 )
 _PREFIX = re.compile(
-    r"^(?:\s|[①-⑳]|\d{1,3}[>）]|\[[^\[\]]{0,120}\]:?|[\d:.,/T-]{5,40}:?|\d{3,7} |- |[IWEF]\d{4} |[IWEFD] "
+    r"^(?:\s|[①-⑳]|\d{1,3}[>）]|\[[^\[\]]{0,120}\]:?|[\d:.,/T-]{5,40}:?|\d{3,7} |- |[IWEF]\d{4} |(?<=\d )[IWEFD] |[EF] "
     r"|[IWEFD]/[\w.-]{1,40} ?:|(?:INFO|DEBUG|WARNING|ERROR)\b:?|\S{1,200}\.\w{1,4}:\d+(?::\d+)?[\]:]"
     r"|\S{1,200}:\(\.\w+[^()]{0,80}\):)++"
 )
@@ -22,7 +22,7 @@ _NAMED_EXCEPTION = re.compile(
 )
 _STRONG = re.compile(
     r"\berror\b ?(?:[A-Z]{1,3}\d{3,5})?[:(\]]|\b(?:ERROR|FATAL)\b|\b[Ff]atal\b|CMake Error|Check failed"
-    r"|undefined (?:reference|symbol)|[Ss]egmentation fault|\b[A-Z]{2,8}-\d{4,}\b|Caused by:"
+    r"|undefined (?:reference|symbol)|[Ss]egmentation fault|\b[A-Z]{2,8}-\d{4,}\b(?!-\d)|Caused by:"
     r"|\bError\b|Assertion\b|No such file|cannot open|Could NOT find|what\(\):|^\S{0,30} ?(?<![A-Za-z])[EF](?:[ /]|\d{4})"
 )
 _WEAK = re.compile(
@@ -40,15 +40,19 @@ _AFTERMATH = re.compile(
     r"|^FAILED:|> Task |errors? (?:generated|detected)|Error Message Summary|Error \d+$",
     re.I,
 )
-_HARMLESS = re.compile(r"\b(?:WARNING|WARN|INFO|DEBUG)\b|[Ww]arning:|^[\d:.\- ]{0,40}[IWD][ /]")
+_HARMLESS = re.compile(
+    r"\b(?:WARNING|WARN|INFO|DEBUG)\b|[Ww]arning:|^[\d:.\- ]{5,40}[IWD][ /]|^[IWD]/"
+)
 _FRAME = re.compile(r"^\s*(?:File \"|at [\w.$<>]+\(|raise |#\d+ |Traceback \(|return |except )")
 _LOG_LINE = re.compile(
-    r"^\s*(?:\[|\d\d[:-]\d\d|20\d\d[-/]|[$>#] |File \"|at \w|-- |[IWEF]\d{4} |\d+>)|\.\w{1,4}:\d+"
+    r"^\s*(?:\[|\d\d[:-]\d\d|20\d\d[-/]|[$>#] |File \"|at \w|-- |[IWEF]\d{4} |\d+>"
+    r"|(?:INFO|DEBUG|WARN|WARNING|TRACE)\b)|\.\w{1,4}:\d+"
 )
 _VOLATILE = re.compile(
-    r"https?://\S+|\(?(?<!\w)at \S{1,200}:\d+\)?|(?<![\w.])(?:[A-Za-z]:|\.{1,2})?(?:[\w.+-]{0,60}[/\\]+){2,}"
+    r"https?://[!-~]+|\(?(?<!\w)at \S{1,200}:\d+\)?|(?<![\w.])(?:[A-Za-z]:|\.{1,2})?(?:[\w.+-]{0,60}[/\\]+){2,}"
     r"|\b0x[0-9a-fA-F]+\b|\b\d{4}-\d\d-\d\d\b|\b\d\d:\d\d:\d\d(?:[.,]\d+)?|(?<=\w):\d+(?::\d+)?\b"
-    r"|\b\d+(?:\.\d+)? ?(?:[KMGT]i?B|bytes)\b|\bline \d+|\b[0-9a-f]{12,}\b"
+    r"|\b\d+(?:\.\d+)? ?(?:[KMGT]i?B|bytes)\b|\bline \d+|\b[0-9a-f]{12,}\b",
+    re.A,
 )
 # CMake gives the place on one line, and the message indented under it.
 _CMAKE_HEADER = re.compile(r"(CMake Error) at [^\n()]{1,300}\(\w{1,60}\):\s{1,20}")

@@ -10,10 +10,12 @@ IMAGE = re.compile(r"!\[([^\[\]\n]{0,300})\]\(([^()\s]{0,1000})[^()\n]{0,200}\)"
 LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(([^()\s]{0,1000})[^()\n]{0,200}\)")
 URL = re.compile(r"https?://[!#-&*-;=?-Z\\^_a-~]+(?<![.,;:!?])")
 LAYOUT_TAG = re.compile(
-    r"</?(?:a|b|i|u|p|br|em|hr|h[1-6]|ul|ol|li|td|th|tr|div|img|pre|sub|sup|code|font|span|table"
-    r"|tbody|thead|center|strong|details|summary|section|aside|var)(?:\s[^<>]{0,500})?/?>",
+    r"</?(a|b|i|u|p|br|em|hr|h[1-6]|ul|ol|li|td|th|tr|div|img|pre|sub|sup|code|font|span|table|kbd"
+    r"|tbody|thead|center|strong|details|summary|section|aside|var|mark|small|picture)"
+    r"(?:\s[^<>]{0,500})?/?>",
     re.I,
 )
+_OFTEN_UNCLOSED = frozenset("br hr img p li td th tr div tbody thead".split())
 RULE = re.compile(r"^\s{0,8}(?:[-_*=~—] ?){3,}\s*$")
 _LINE_MARK = re.compile(r"^[ \t]{0,20}(?:(?:#{1,6}|>|[-*+•]) +){1,4}", re.M)
 _ANY_MARKUP = re.compile(r"[\[`<*&\\]|^\s{0,20}+[-#>+•_=~—]|~~~", re.M)
@@ -43,6 +45,17 @@ def outside_code(line: str, change: Callable[[str], str]) -> str:
     return "".join([*pieces, change(line[position:])])
 
 
+def tag_remover(whole: str, filler: str = "") -> Callable[[str], str]:
+    """For any piece of `whole`. A bare tag that it never closes, as in `--table <table>`, stays."""
+    markup = _OFTEN_UNCLOSED | {name.lower() for name in re.findall(r"</(\w{1,10})>", whole)}
+
+    def removed(tag: re.Match[str]) -> str:
+        is_markup = tag[1].lower() in markup or "=" in tag[0] or tag[0] == tag.string.strip()
+        return filler if is_markup else tag[0]
+
+    return lambda piece: LAYOUT_TAG.sub(removed, piece)
+
+
 def without_code(text: str) -> str:
     lines = text.split("\n")
     prose = (line for line, is_code in zip(lines, fenced_lines(lines), strict=True) if not is_code)
@@ -59,13 +72,13 @@ def plain(text: str) -> str:
     if not _ANY_MARKUP.search(text):
         return text.strip()
     lines = text.split("\n")
-    kept = []
+    kept, untagged = [], tag_remover(text, " ")
     for line, is_code in zip(lines, fenced_lines(lines), strict=True):
         if not is_code and not _ANY_MARKUP.search(line):
             kept.append(line)
         elif not is_code:
             line = LINK.sub(r"\1", IMAGE.sub("", line))
-            line = outside_code(line, lambda s: unescape(LAYOUT_TAG.sub(" ", s).replace("**", "")))
+            line = outside_code(line, lambda s: unescape(untagged(s).replace("**", "")))
             kept.append("" if RULE.match(line) else _LINE_MARK.sub("", line).replace("`", ""))
         elif not FENCE.match(line):
             kept.append(line)

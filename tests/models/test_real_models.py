@@ -32,9 +32,10 @@ def test_the_onnx_encoders_agree_with_sentence_transformers(embedder, reranker):
 
 @pytest.fixture(scope="module")
 def tokenizers(embedder):
-    whole = Tokenizer.from_file(
-        str(fetch_encoder(embedder.name, None, "embedder") / "tokenizer.json")
-    )
+    from transformers import AutoTokenizer  # The one that sentence-transformers uses.
+
+    folder = fetch_encoder(embedder.name, None, "embedder")
+    whole = AutoTokenizer.from_pretrained(folder).backend_tokenizer
     whole.no_padding()
     whole.enable_truncation(64)
     return Tokens(embedder.folder), whole

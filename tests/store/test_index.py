@@ -95,7 +95,7 @@ def test_another_format_is_refused_with_a_cure_that_works(make):
 def test_another_embedder_is_refused_before_it_loads(make):
     settings = make({"a.txt": ERROR}).settings.model_copy(update={"embedder": "someone/other"})
     for use in (lambda a: a.ask("ZX-4411"), lambda a: a.index()):
-        with pytest.raises(StoreError, match=r"paraphrase.*someone/other.*--rebuild"):
+        with pytest.raises(StoreError, match=r"granite.*someone/other.*--rebuild"):
             use(Assistant(settings))
 
 

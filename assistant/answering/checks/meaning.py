@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from assistant.errors import ModelError
 from assistant.models.encoders import Embedder, Inference, OnnxChecker, Vectors
+from assistant.models.likeness import Scale
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,10 @@ class Meaning:
     def _embed(self, text: str) -> Vectors:
         vector: Vectors = self._embedder.embed([text])[0]
         return vector
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self._embedder)
 
     @property
     def can_infer(self) -> bool:
@@ -43,7 +48,7 @@ class Meaning:
         return self._checker.infer(premise, hypothesis)
 
     def likeness(self, text: str, others: Sequence[str]) -> list[float]:
-        return [float(self.vector(text) @ self.vector(other)) for other in others]
+        return [self.scale.likeness(self.vector(text) @ self.vector(other)) for other in others]
 
     def best_likeness(self, text: str, others: Sequence[str]) -> float:
         return max(self.likeness(text, others), default=0)

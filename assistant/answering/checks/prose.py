@@ -20,8 +20,8 @@ _CERTAIN = 0.9
 _NEW_WORDS = 8
 _CLAUSE_WORDS = 4
 _CLAUSE_SHARED = 0.3
-_ALIKE = 0.55
-_RELATED = 0.45
+_ALIKE = 0.48
+_RELATED = 0.35
 _JOINT = re.compile(r"并且?|同时|然后|以及|(?=[再还也])|\b(?:and|then|also)\b", re.I)
 
 

@@ -12,6 +12,7 @@ from assistant.text.sentences import clauses, sentences
 from assistant.text.tokens import content_words, share_in
 
 _SAME_STEP = 0.6
+_LIKE_THE_STEP = 0.52
 
 
 def _is_output(line: str) -> bool:
@@ -61,7 +62,7 @@ def is_said(step: str, answer: Wording, meaning: Meaning) -> bool:
     """Whether the answer has this clause of the source, in whatever words or language."""
     if share_in(content_words(step), answer.meanings) >= _SAME_STEP:
         return True
-    return meaning.best_likeness(step, [*answer.clauses, *answer.sentences]) >= _SAME_STEP
+    return meaning.best_likeness(step, [*answer.clauses, *answer.sentences]) >= _LIKE_THE_STEP
 
 
 def missing_step(answer: Wording, source: Wording, meaning: Meaning) -> str | None:

@@ -99,11 +99,8 @@ def notice(
 def answer_reply(
     answer: Answer, calls: tuple[str, ...], unread: Sequence[str], can_rate: bool
 ) -> Reply:
-    language, text = answer.language, answer.text
-    if answer.status is Status.NOT_FOUND:
-        # In a group, pages that may be beside the point are noise.
-        text = text.partition(say("leads", language))[0].strip()
-    blocks = [*_unread(unread, language), text]
+    language = answer.language
+    blocks = [*_unread(unread, language), answer.text]
     if answer.citations:
         lines = [
             f"**{say('sources', language)}**",

@@ -14,7 +14,9 @@ from assistant.frontends.cli.options import (
     DeadlineOption,
     IndexOption,
     JsonOption,
+    LanguageOption,
     ModelOption,
+    SourcesOption,
     StrictnessOption,
     open_assistant,
     open_desk,
@@ -70,17 +72,20 @@ def ask(
     model: ModelOption = None,
     deadline: DeadlineOption = None,
     strictness: StrictnessOption = None,
+    sources: SourcesOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Answer a question, with citations."""
     text = _question(question)
     desk = open_desk(index=index, model=model, deadline=deadline, strictness=strictness)
     text = "\n".join([text, *(_attached(path, desk.assistant) for path in attach or ())])
+    sources = desk.assistant.sources_named(sources)
     if as_json:
-        print_json(desk.ask("terminal", text).to_dict())
+        print_json(desk.ask("terminal", text, sources=sources, language=language).to_dict())
     else:
         from assistant.frontends.cli.display import show_events
 
-        show_events(desk.stream("terminal", text), console())
+        show_events(desk.stream("terminal", text, sources=sources, language=language), console())
 
 
 def chat(
@@ -130,13 +135,17 @@ def _line_reader() -> Callable[[str], str]:
 
 
 def search(
-    question: QuestionArgument, as_json: JsonOption = False, index: IndexOption = None
+    question: QuestionArgument,
+    as_json: JsonOption = False,
+    index: IndexOption = None,
+    sources: SourcesOption = None,
 ) -> None:
     """List the best passages for a question, and why each ranks where it does."""
     from assistant.retrieval.weights import weights
 
     text = _question(question)
-    retrieval = open_assistant(index=index, model="none").retrieve(text)
+    assistant = open_assistant(index=index, model="none")
+    retrieval = assistant.retrieve(text, sources=assistant.sources_named(sources))
     weight = weights("ranking")
     rows: list[dict[str, Any]] = [
         hit.to_dict()

@@ -49,7 +49,7 @@ def print_report(report: "IndexReport", as_json: bool) -> None:
 def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
     """Show the workspace, the models and what the index holds."""
     from assistant.models.choice import describe
-    from assistant.store.schema import FORMAT_VERSION, is_built
+    from assistant.store.schema import FORMAT_VERSION, is_built, is_outdated
 
     assistant = make_assistant(index=index)
     settings = assistant.settings
@@ -57,7 +57,7 @@ def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
     facts = {
         "workspace": str(settings.workspace),
         "index": str(settings.index_dir),
-        "format": FORMAT_VERSION,
+        "format": FORMAT_VERSION - is_outdated(settings.index_dir),
         "model": describe(settings.model),
         "embedder": settings.embedder,
         "reranker": settings.reranker,

@@ -29,6 +29,19 @@ StrictnessOption = Annotated[
     float | None,
     typer.Option(help="From 0 to 1: how sure it must be to answer. The default is 0.5."),
 ]
+SourcesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--source",
+        "--sources",
+        metavar="NAME",
+        help="Search only this source or folder; may be repeated.",
+    ),
+]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(metavar="zh|en", help="The reply's language; by default, the question's."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 OutOption = Annotated[
     Path, typer.Option("--out", metavar="OUT", help="JSON Lines, or CSV if named *.csv.")

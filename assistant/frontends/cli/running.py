@@ -12,14 +12,17 @@ from assistant.frontends.cli.console import progress_bars
 from assistant.frontends.cli.options import (
     DeadlineOption,
     IndexOption,
+    LanguageOption,
     ModelOption,
     OutOption,
+    SourcesOption,
     StrictnessOption,
     make_assistant,
     open_desk,
 )
 
 if TYPE_CHECKING:
+    from assistant.records import Answer
     from assistant.rows.reading import Numbered, R
     from assistant.rows.writing import Result
 
@@ -33,21 +36,31 @@ def batch(
     model: ModelOption = None,
     deadline: DeadlineOption = None,
     strictness: StrictnessOption = None,
+    sources: SourcesOption = None,
+    language: LanguageOption = None,
 ) -> None:
-    """Answer each row of {id, question, history?}. An interrupted run resumes."""
+    """Answer each row of {id, question, history?, sources?, language?}. An interrupted run resumes."""
     from assistant.rows.reading import QuestionRow, read_rows
+    from assistant.text.language import language_named
 
     rows = read_rows(source, QuestionRow)
     desk = open_desk(index=index, model=model, batch_deadline=deadline, strictness=strictness)
     allowed = desk.assistant.settings.batch_deadline
-    results = _process(
-        source,
-        rows,
-        out,
-        lambda row: desk.ask("batch", row.question, row.turns, deadline=allowed),
-        desk.assistant.setup(),
-        desk.at_once,
-    )
+    sources, language = desk.assistant.sources_named(sources), language_named(language)
+
+    def answer(row: QuestionRow) -> "Answer":
+        limit = desk.assistant.sources_named(row.sources) or sources
+        return desk.ask(
+            "batch",
+            row.question,
+            row.turns,
+            deadline=allowed,
+            sources=limit,
+            language=row.language or language,
+        )
+
+    setup = f"{desk.assistant.setup()} {sources} {language}"
+    results = _process(source, rows, out, answer, setup, desk.at_once)
     _summarize(out, [result["status"] for result in results])
 
 

@@ -18,6 +18,11 @@ class SourceTrust(StrEnum):
     NONE = "none"
 
 
+class SourceKind(StrEnum):
+    DOCS = "docs"
+    FORUM = "forum"
+
+
 def init(
     folder: Annotated[
         Path, typer.Argument(help="The workspace; by default, this folder.")
@@ -58,7 +63,7 @@ def add(
     name: Annotated[str, typer.Option(help="By default, the last part of its path.")] = "",
     ref: Annotated[str, typer.Option(help="A git branch, tag or commit.")] = "",
     url: Annotated[
-        str, typer.Option(help="The forum's or repository's web address, for links.")
+        str, typer.Option(help="The docs site's, forum's or repository's web address, for links.")
     ] = "",
     public_docs: Annotated[
         bool,
@@ -69,6 +74,18 @@ def add(
     ] = False,
     index: IndexOption = None,
     as_json: JsonOption = False,
+    kind: Annotated[
+        SourceKind | None,
+        typer.Option(
+            help="docs: no page is a thread. forum: every page is. By default, each page shows it."
+        ),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Leave out these paths, as in .gitignore; may be repeated."
+        ),
+    ] = None,
 ) -> None:
     """List a source in assistant.toml, and index it."""
     from assistant.sources import catalog
@@ -82,9 +99,8 @@ def add(
             part.strip() for item in maintainer or () for part in item.replace("，", ",").split(",")
         ]
         fields = {"product": product, "trust": trust.value, "name": name, "ref": ref, "url": url}
-        sources.append(
-            source_at(location, [*(inside or ()), *(path or ())], maintainers=names, **fields)
-        )
+        fields["kind"], parts = kind or "", [*(inside or ()), *(path or ())]
+        sources.append(source_at(location, parts, maintainers=names, exclude=exclude, **fields))
     assistant = make_assistant(index=index, model="none")
     with progress_bars() as progress:
         report = assistant.add(*sources, progress=progress)

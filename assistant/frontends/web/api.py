@@ -1,7 +1,7 @@
 """The JSON API."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Annotated, Any
 
@@ -17,6 +17,7 @@ from assistant.records import (
     Checked,
     Citation,
     Event,
+    Lead,
     Mode,
     Preview,
     Status,
@@ -30,6 +31,10 @@ from assistant.rows.reading import Message
 class Asking(BaseModel):
     question: str = Field(description="A question or a pasted log, up to 1 MB.")
     history: Annotated[list[Message], BeforeValidator(lambda turns: turns or [])] = []
+    sources: list[str] | None = Field(
+        default=None, max_length=50, description="Search only these sources or folders."
+    )
+    language: str | None = Field(default=None, description="The reply's: zh or en.")
 
     @property
     def turns(self) -> list[Turn]:
@@ -63,6 +68,7 @@ class Answered(BaseModel):
     language: str
     confidence: float
     answer_id: str | None
+    leads: list[Lead]
 
 
 class Problem(BaseModel):
@@ -72,6 +78,11 @@ class Problem(BaseModel):
 def api_routes(desk: Desk) -> APIRouter:
     router = APIRouter(responses={status: {"model": Problem} for status in (400, 413, 422, 503)})
 
+    def events_for(asking: Asking) -> AsyncGenerator[Event | None, None]:
+        return events_of(
+            desk, "api", asking.question, asking.turns, asking.sources, asking.language
+        )
+
     @router.get("/health")
     async def health() -> Response:
         """200 once it can answer."""
@@ -79,7 +90,7 @@ def api_routes(desk: Desk) -> APIRouter:
 
     @router.post("/api/ask", response_model=Answered)
     async def ask(asking: Asking, request: Request) -> Response:
-        async with aclosing(events_of(desk, "api", asking.question, asking.turns)) as events:
+        async with aclosing(events_for(asking)) as events:
             async for event in events:
                 if isinstance(event, Answer):
                     return JSONResponse(event.to_dict())
@@ -90,7 +101,7 @@ def api_routes(desk: Desk) -> APIRouter:
     @router.post("/api/ask/stream", response_class=StreamingResponse)
     async def ask_stream(asking: Asking) -> Response:
         """Server-sent events: `preview` (the quote), `sentence`, and last `answer` or `error`."""
-        events = events_of(desk, "api", asking.question, asking.turns)
+        events = events_for(asking)
         first = await anext(events)  # So that a bad question gets its status code.
 
         async def lines() -> AsyncIterator[str]:
@@ -107,7 +118,8 @@ def api_routes(desk: Desk) -> APIRouter:
     @router.post("/api/search", response_model=list[Retrieved])
     def search(asking: Asking) -> Any:
         """The best ten passages, whether or not they answer the question."""
-        return [hit.to_dict() for hit in desk.assistant.search(asking.question, asking.turns)]
+        hits = desk.assistant.search(asking.question, asking.turns, sources=asking.sources)
+        return [hit.to_dict() for hit in hits]
 
     @router.post("/api/feedback")
     def feedback(given: Feedback) -> dict[str, bool]:

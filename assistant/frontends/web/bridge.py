@@ -12,7 +12,12 @@ _PULSE_SECONDS = 0.5
 
 
 async def events_of(
-    desk: Desk, front_end: str, question: str, history: Sequence[Turn]
+    desk: Desk,
+    front_end: str,
+    question: str,
+    history: Sequence[Turn],
+    sources: Sequence[str] | None = None,
+    language: str | None = None,
 ) -> AsyncGenerator[Event | None, None]:
     """Yields None now and then while nothing happens, so that a lost caller is noticed."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
@@ -24,7 +29,10 @@ async def events_of(
 
     def work() -> None:
         try:
-            for event in desk.stream(front_end, question, history, cancel=cancel):
+            limit = desk.assistant.sources_named(sources)
+            for event in desk.stream(
+                front_end, question, history, cancel=cancel, sources=limit, language=language
+            ):
                 hand_over(event)
         except Exception as error:
             hand_over(error)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from assistant.records import Answer, Citation, Mode, Status, Turn, Withheld
+from assistant.records import Answer, Citation, Lead, Mode, Status, Turn, Withheld
 
 _EXCHANGES_KEPT = 30
 _SHOWN_CHARS = 6000
@@ -23,6 +23,7 @@ class Exchange(BaseModel):
     mode: Mode | None = None
     text: str = ""
     citations: list[Citation] = []
+    leads: list[Lead] = []
     withheld: list[Withheld] = []
     left_out: list[tuple[str, str]] = []
     """Where each untrusted reply is, and its text."""
@@ -35,7 +36,7 @@ class Exchange(BaseModel):
         self.status, self.mode, self.text = answer.status, answer.mode, answer.text
         self.citations, self.withheld = [*answer.citations], [*answer.withheld]
         self.left_out = [(reply.place, reply.text) for reply in answer.left_out[:10]]
-        self.answer_id = answer.answer_id
+        self.answer_id, self.leads = answer.answer_id, [*answer.leads]
 
 
 class Conversation(BaseModel):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from assistant.reading.converted import Converted, fenced
+from assistant.reading.converted import Converted
+from assistant.reading.document import fenced
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located
 from assistant.reading.origin import Origin

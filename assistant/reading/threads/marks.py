@@ -73,6 +73,8 @@ _TRAILER = re.compile(
     r"|(?<=[(（\[【])(?:已采纳|采纳答案|最佳答案|(?i:accepted(?: answer)?|solution))"
     r")[。.]?[)）\]】]?[。.]?\s*$"
 )
+# With no subject, verb, bracket or dash before it, "from the … group" just ends a sentence.
+_PLAIN_FROM = re.compile(r"[，,\s]*(?:(?i:from)\b|来自|来源于)")
 _HEADER_CHARS = 110
 _FIELD_CHARS = 24
 _SOLVED_REPLY = re.compile(r"[\[【](?:solved|resolved|已解决)[\]】] ?(?:re|回复) ?[:：]", re.I)
@@ -192,4 +194,10 @@ def is_chrome(line: str) -> bool:
 def without_trailer(line: str) -> str | None:
     """The line less its closing note of acceptance, or None if it has none."""
     trailer = _TRAILER.search(line, max(0, len(line) - 200))
-    return line[: trailer.start()].rstrip() if trailer else None
+    if trailer is None:
+        return None
+    kept = line[: trailer.start()].rstrip()
+    ends_a_sentence = (
+        _PLAIN_FROM.match(trailer[0]) and (kept[-1:].isalnum() or kept[-1:] in ",，") and kept
+    )
+    return None if ends_a_sentence else kept

@@ -37,8 +37,13 @@ _OWN_UPDATE = re.compile(
 )
 
 
-def read_unseparated(page_lines: list[str]) -> Thread | None:
-    """The page as a thread, or None if it is a document."""
+def read_unseparated(
+    page_lines: list[str], *, is_titled: bool = False, in_forum: bool = False
+) -> Thread | None:
+    """The page as a thread, or None if it is a document.
+
+    Under a marked-up title, a question alone is a help page's; it takes an asker or several replies.
+    """
     lines = list(page_lines)
     blocks = paragraphs(lines)
     if len(blocks) == 1 and blocks[0].end - blocks[0].start > 1:
@@ -58,12 +63,13 @@ def read_unseparated(page_lines: list[str]) -> Thread | None:
     if trailers:
         return Thread(title, question, _marked_replies(lines, blocks[asked:], question, trailers))
     is_asking = asks(title) or (asked > 1 and asks(blocks[asked - 1].text[-200:]))
-    if not (is_asking or reports_trouble(question[:300]) or "问题" in title):
+    if not (in_forum or is_asking or reports_trouble(question[:300]) or "问题" in title):
         return None
     if post := _post_with_fix(lines, blocks, title, is_asking):
         return post
     rest = blocks[asked:]
-    if is_asking or _is_answered_by_others(question, rest):
+    has_asker = not is_titled or bool(_FIRST_PERSON.search(question.replace(title, "")))
+    if in_forum or (is_asking and has_asker) or _is_answered_by_others(question, rest, has_asker):
         return Thread(title, question, _open_replies(lines, rest, question))
     return None
 
@@ -159,7 +165,7 @@ def _echoes(blocks: list[Paragraph], question: str) -> int:
     return sum(restates(text, question) and bool(_ADDRESSES_ASKER.search(text)) for text in prose)
 
 
-def _is_answered_by_others(question: str, rest: list[Paragraph]) -> bool:
+def _is_answered_by_others(question: str, rest: list[Paragraph], has_asker: bool) -> bool:
     """A problem told without a question mark is still a question if others reply to it."""
     text = "\n".join(block.text for block in rest)
     groups = [
@@ -170,4 +176,4 @@ def _is_answered_by_others(question: str, rest: list[Paragraph]) -> bool:
     ):
         return True
     own_fix = _FIX_LABEL.search(text) or _IT_WORKED.search(text) or _FIRST_PERSON.search(text)
-    return bool(rest and _FIRST_PERSON.search(question) and not own_fix)
+    return bool(rest and has_asker and _FIRST_PERSON.search(question) and not own_fix)

@@ -1,0 +1,164 @@
+"""Chooses the lines of a passage that answer, with all that they cannot be followed without."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from assistant.answering.stretches import Kind, Stretch, stretches_of
+from assistant.records import Trust
+from assistant.retrieval.ranking import Candidate
+from assistant.retrieval.weights import weighted
+from assistant.text.labels import Role
+from assistant.text.parts import searchable_text
+from assistant.text.tokens import keywords, name_key
+
+GAP = "…"
+_WORTH_SHOWING, _TOO_LIKELY_TO_MISS = 0.05, 0.2
+_ON_THE_TITLE = 0.35
+_PROBE = 24
+
+
+@dataclass(frozen=True)
+class Extract:
+    text: str
+    spans: tuple[tuple[int, int], ...]
+    """Offsets of what is shown."""
+
+
+@dataclass(frozen=True)
+class Extractor:
+    text: str
+    candidate: Candidate
+    """It has the question's words, and how like the question each part of its passage is."""
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        return stretches_of(self.text)
+
+    @cached_property
+    def choices(self) -> list[Stretch]:
+        """Headings and a table's header only ever go with something else."""
+        headers = [n for s in self.stretches for n in s.needs if n.kind is Kind.ENTRY]
+        return [s for s in self.stretches if s.kind is not Kind.HEADING and s not in headers]
+
+    def of(self, stretch: Stretch) -> str:
+        return self.text[stretch.start : stretch.end]
+
+    def signals(self) -> list[dict[str, float]]:
+        """For each choice, what tells that the answer starts there."""
+        texts = [searchable_text(self.of(stretch)) for stretch in self.choices]
+        words, likeness = [*map(self._shared, texts)], [*map(self._likeness, texts)]
+        most, best, title = max(words) or 1, max(likeness), self.candidate.signals["title_words"]
+        has_fix = any(stretch.role is Role.FIX for stretch in self.choices)
+        rows = []
+        for n, stretch in enumerate(self.choices):
+            opens = n == 0 or self.choices[n - 1].section != stretch.section
+            is_entry = stretch.kind is Kind.ENTRY
+            rows.append(
+                {
+                    "words": words[n] / most,
+                    "entry_words": words[n] / most * is_entry,
+                    "words_above": words[n - 1] / most * (n > 0 and not is_entry),
+                    "likeness": 5 * (likeness[n] - best),
+                    "first": float(n == 0 and not has_fix),
+                    "first_under_title": title * (n == 0 and not has_fix),
+                    "early": (not is_entry) / (1 + n),
+                    "entry_likeness": 5 * (likeness[n] - best) * is_entry,
+                    "announces": float(
+                        any(stretch in s.needs for s in self.choices[n + 1 : n + 2])
+                    ),
+                    "opens_section": float(opens),
+                    "fix": float(stretch.role is Role.FIX),
+                    "opens_fix": float(opens and stretch.role is Role.FIX),
+                    "cause": float(stretch.role is Role.CAUSE),
+                    "problem": float(stretch.role in (Role.PROBLEM, Role.SETTING)),
+                    "length": math.log(1 + min(len(texts[n]), 400) / 40),
+                    "code": float(stretch.kind is Kind.CODE),
+                }
+            )
+        return rows
+
+    def _shared(self, text: str) -> float:
+        terms = set(keywords(text))
+        return sum(c.weight * c.found(terms.__contains__) for c in self.candidate.concepts)
+
+    def _likeness(self, text: str) -> float:
+        """That of the stored part which the text stands in: nothing is embedded again."""
+        key, likeness = name_key(text), self.candidate.likeness
+        for probe in (key, key[:_PROBE], key[-_PROBE:]):
+            found = zip(self._part_keys, likeness, strict=False)
+            if own := [like for part, like in found if probe in part]:
+                return max(own)
+        return min(likeness, default=0)
+
+    @cached_property
+    def _part_keys(self) -> list[str]:
+        return [name_key(part.text) for part in self.candidate.stored.parts]
+
+    def likeliest(self) -> list[tuple[float, Stretch]]:
+        """Each choice with its chance, best first."""
+        odds = (
+            [math.exp(weighted(row, "extract")) for row in self.signals()] if self.choices else []
+        )
+        chances = zip((odd / sum(odds) for odd in odds), self.choices, strict=True)
+        return sorted(chances, key=lambda pair: -pair[0])
+
+    def extract(self, room: int) -> Extract:
+        """The likeliest stretch is shown whatever its length; others while there is room."""
+        if len(self.text) <= room or not self.choices:
+            return Extract(self.text, ((0, len(self.text)),))
+        ranked = self.likeliest()
+        fixes = [stretch for _, stretch in ranked if stretch.role is Role.FIX]
+        shown = [s for owed in (ranked[0][1], *fixes[:1]) for s in self._with_company(owed)]
+        for chance, stretch in ranked[1:]:
+            more = {*shown, *self._with_company(stretch)}
+            size = sum(s.end - s.start for s in more)
+            if chance >= _WORTH_SHOWING and size <= room * (1 + (chance >= _TOO_LIKELY_TO_MISS)):
+                shown = list(more)
+        return self._joined(sorted(set(shown), key=lambda stretch: stretch.start))
+
+    @cached_property
+    def _is_one_fix(self) -> bool:
+        """The passage is about this very problem, so whatever it says to do is part of the answer."""
+        passage, signals = self.candidate.passage, self.candidate.signals
+        return passage.trust is Trust.ACCEPTED or signals["title_words"] >= _ON_THE_TITLE
+
+    def _with_company(self, chosen: Stretch) -> list[Stretch]:
+        """What it leads in to, every step of its procedure, its warnings and its heading."""
+        section = [s for s in self.stretches if s.section == chosen.section]
+        company = [chosen]
+        if chosen.kind is Kind.WARNING:
+            company += section[: section.index(chosen)][-1:]
+        company += [s for s in section if chosen in s.needs and s.kind is not Kind.ENTRY]
+        steps = [n for n, stretch in enumerate(section) if stretch.is_instruction]
+        is_owed = (
+            self._is_one_fix and chosen.kind is not Kind.ENTRY and chosen.role in (None, Role.FIX)
+        )
+        if steps and (is_owed or any(stretch.is_instruction for stretch in company)):
+            company += section[steps[0] : steps[-1] + 1]
+            company += [stretch for stretch in section if stretch.kind is Kind.WARNING]
+        for stretch in company:  # It grows: a lead-in may have one of its own.
+            company += [needed for needed in stretch.needs if needed not in company]
+        for above, stretch in pairwise(section):
+            if stretch.kind is Kind.WARNING and above in company:
+                company += [stretch, *(s for s in section if stretch in s.needs)]
+        return company + [stretch for stretch in section if stretch.kind is Kind.HEADING]
+
+    def _joined(self, shown: Sequence[Stretch]) -> Extract:
+        spans: list[tuple[int, int]] = []
+        text, last = "", None
+        for stretch in shown:
+            between = self.text[last.end : stretch.start] if last else ""
+            if between.strip():
+                is_list = last is not None and last.kind is stretch.kind is Kind.ENTRY
+                between = "\n" if is_list else f"\n\n{GAP}\n\n"
+            text += between + (
+                self.of(stretch).lstrip()
+                if GAP in between and stretch.kind is Kind.PROSE
+                else self.of(stretch)
+            )
+            spans.append((stretch.start, stretch.end))
+            last = stretch
+        return Extract(text, tuple(spans))

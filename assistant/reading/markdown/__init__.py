@@ -1,0 +1,1 @@
+"""Markdown and its dialects: GitHub, MkDocs, Docusaurus and MDX, MyST and Yuque."""

@@ -1,0 +1,36 @@
+"""The passages to point to when none is sure to answer."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from assistant.retrieval.coverage import Coverage
+from assistant.retrieval.gate import Assessment
+from assistant.retrieval.question import Question
+from assistant.retrieval.ranking import Candidate, Search
+from assistant.retrieval.weights import weighted
+
+MAX_LEADS = 3
+_NEAR = 0.05
+"""Under this confidence in the best passage, nothing is near."""
+_BEHIND = 5
+_ABOUT_ANOTHER = -2
+
+
+def leads_among(
+    question: Question, ranked: Sequence[Candidate], judged: Sequence[Assessment], search: Search
+) -> list[Candidate]:
+    """Trusted and near. One that is clearly about another error or product would mislead."""
+    if not any(assessment.confidence >= _NEAR for assessment in judged):
+        return []
+
+    def may_help(candidate: Candidate) -> bool:
+        passage = candidate.passage
+        if not passage.trust.is_evidence or passage.problem_lost:
+            return False
+        doubts = Coverage(question, candidate, search).doubts()
+        return all(
+            weighted({name: doubt.size}, "gate") > _ABOUT_ANOTHER for name, doubt in doubts.items()
+        )
+
+    near = (candidate for candidate in ranked if ranked[0].score - candidate.score <= _BEHIND)
+    return list(islice(filter(may_help, near), MAX_LEADS))
