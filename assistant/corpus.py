@@ -115,7 +115,7 @@ class Corpus:
             self.ledger.decisions(),
             team,
             skipped,
-            self.ledger.move,
+            self.ledger,
         )
         return update_index(
             settings.index_dir, update, self.embedder, progress or (lambda *_: None)

@@ -131,21 +131,17 @@ def agreement(assistant: Assistant, asked: list[int]) -> float:
     vectors = GeneratedEmbedder().embed([question(page) for page in asked])
     with closing(sqlite3.connect(assistant.settings.index_dir / DATABASE)) as database:
         rows = database.execute(
-            """SELECT p.id, title.vector, gist.vector FROM passages p JOIN vectors title
-            ON title.key = title_vector JOIN vectors gist ON gist.key = gist_vector"""
+            """SELECT id, vector FROM (SELECT id, title_vector AS key FROM passages
+            UNION ALL SELECT passage_id, vector FROM parts) JOIN vectors USING (key)"""
         )
-        ids, scores = [], []
-        for passage_id, *own in rows:
-            ids.append(passage_id)
-            scores.append(
-                (np.frombuffer(b"".join(own), dtype=np.float32).reshape(2, -1) @ vectors.T).max(
-                    axis=0
-                )
-            )
-    exact = np.array(ids)[np.argsort(-np.array(scores), axis=0)[:10].T]
+        scores: dict[int, Vectors] = {}
+        for passage_id, vector in rows:
+            own = vectors @ np.frombuffer(vector, dtype=np.float32)
+            scores[passage_id] = np.maximum(own, scores.get(passage_id, own))
+    exact = np.array(list(scores))[np.argsort(-np.array(list(scores.values())), axis=0)[:10].T]
     with assistant.store.snapshot() as snapshot:
         held = [
-            len(set(best) & set(snapshot.vector_search()(vector, 20)[:10]))
+            len(set(best) & set(snapshot.vector_search()(vector, 40)[:10]))
             for vector, best in zip(vectors, exact, strict=True)
         ]
     return statistics.mean(held) / 10

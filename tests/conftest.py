@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from assistant import Assistant, ModelError, Settings
 from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
+from assistant.settings import FORMER_EMBEDDER
 from assistant.workspace import bundled, cache_dir
 from tests import loopback
 from tests.gguf_writer import small_model as fetch_small_model
@@ -41,6 +42,11 @@ def downloaded(encoder):
 @pytest.fixture(scope="session", autouse=True)
 def embedder():
     return downloaded(OnnxEmbedder(default("embedder")))
+
+
+@pytest.fixture(scope="session")
+def former_embedder():
+    return downloaded(OnnxEmbedder(FORMER_EMBEDDER))
 
 
 @pytest.fixture(scope="session", autouse=True)

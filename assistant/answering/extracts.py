@@ -1,7 +1,8 @@
 """Chooses the lines of a passage that answer, with all that they cannot be followed without."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,9 +16,12 @@ from assistant.text.parts import searchable_text
 from assistant.text.tokens import keywords, name_key
 
 GAP = "…"
-_WORTH_SHOWING, _TOO_LIKELY_TO_MISS = 0.05, 0.2
+_WORTH_SHOWING = 0.03
+_CHANCE_A_CHARACTER = 0.0002
+_STRETCHED = 3.5
 _ON_THE_TITLE = 0.35
 _PROBE = 24
+_SENTENCE_END = re.compile(r"[a-z]{2}\.(?:\s|$)|。")
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,9 @@ class Extractor:
         words, likeness = [*map(self._shared, texts)], [*map(self._likeness, texts)]
         most, best, title = max(words) or 1, max(likeness), self.candidate.signals["title_words"]
         has_fix = any(stretch.role is Role.FIX for stretch in self.choices)
+        # Words of the title are all over the passage, and so tell little of where to look.
+        own = [self._shared(text, self.candidate.stored.title_terms) for text in texts]
+        first_section = max(self.choices[0].section, 1)
         rows = []
         for n, stretch in enumerate(self.choices):
             opens = n == 0 or self.choices[n - 1].section != stretch.section
@@ -62,9 +69,7 @@ class Extractor:
                     "entry_words": words[n] / most * is_entry,
                     "words_above": words[n - 1] / most * (n > 0 and not is_entry),
                     "likeness": 5 * (likeness[n] - best),
-                    "first": float(n == 0 and not has_fix),
                     "first_under_title": title * (n == 0 and not has_fix),
-                    "early": (not is_entry) / (1 + n),
                     "entry_likeness": 5 * (likeness[n] - best) * is_entry,
                     "announces": float(
                         any(stretch in s.needs for s in self.choices[n + 1 : n + 2])
@@ -75,13 +80,16 @@ class Extractor:
                     "cause": float(stretch.role is Role.CAUSE),
                     "problem": float(stretch.role in (Role.PROBLEM, Role.SETTING)),
                     "length": math.log(1 + min(len(texts[n]), 400) / 40),
-                    "code": float(stretch.kind is Kind.CODE),
+                    "opens_cause": float(opens and stretch.role is Role.CAUSE),
+                    "sentences": min(len(_SENTENCE_END.findall(texts[n])), 2) / 2,
+                    "second_section": float(opens and stretch.section == first_section + 1),
+                    "own_words": own[n] / (max(own) or 1),
                 }
             )
         return rows
 
-    def _shared(self, text: str) -> float:
-        terms = set(keywords(text))
+    def _shared(self, text: str, but: Iterable[str] = ()) -> float:
+        terms = set(keywords(text)).difference(but)
         return sum(c.weight * c.found(terms.__contains__) for c in self.candidate.concepts)
 
     def _likeness(self, text: str) -> float:
@@ -110,12 +118,18 @@ class Extractor:
         if len(self.text) <= room or not self.choices:
             return Extract(self.text, ((0, len(self.text)),))
         ranked = self.likeliest()
-        fixes = [stretch for _, stretch in ranked if stretch.role is Role.FIX]
-        shown = [s for owed in (ranked[0][1], *fixes[:1]) for s in self._with_company(owed)]
+        fix = [stretch for stretch in self.choices if stretch.role is Role.FIX]
+        owed = [ranked[0][1], *(fix if _size(fix) <= 2 * room else fix[:1])]
+        shown = [stretch for chosen in owed for stretch in self._with_company(chosen)]
         for chance, stretch in ranked[1:]:
             more = {*shown, *self._with_company(stretch)}
-            size = sum(s.end - s.start for s in more)
-            if chance >= _WORTH_SHOWING and size <= room * (1 + (chance >= _TOO_LIKELY_TO_MISS)):
+            # More prose from a section that is shown already is the least missed.
+            adds_a_side = stretch.section not in {s.section for s in shown} or any(
+                s.kind is not Kind.PROSE for s in more.difference(shown)
+            )
+            is_worth_it = chance >= _CHANCE_A_CHARACTER * _size(more.difference(shown))
+            allowed = room * (_STRETCHED if adds_a_side and is_worth_it else 1)
+            if chance >= _WORTH_SHOWING and _size(more) <= allowed:
                 shown = list(more)
         return self._joined(sorted(set(shown), key=lambda stretch: stretch.start))
 
@@ -131,7 +145,11 @@ class Extractor:
         company = [chosen]
         if chosen.kind is Kind.WARNING:
             company += section[: section.index(chosen)][-1:]
-        company += [s for s in section if chosen in s.needs and s.kind is not Kind.ENTRY]
+        for stretch in section:
+            if stretch.kind is not Kind.ENTRY and any(
+                needed in company for needed in stretch.needs
+            ):
+                company.append(stretch)
         steps = [n for n, stretch in enumerate(section) if stretch.is_instruction]
         is_owed = (
             self._is_one_fix and chosen.kind is not Kind.ENTRY and chosen.role in (None, Role.FIX)
@@ -162,3 +180,7 @@ class Extractor:
             spans.append((stretch.start, stretch.end))
             last = stretch
         return Extract(text, tuple(spans))
+
+
+def _size(stretches: Iterable[Stretch]) -> int:
+    return sum(stretch.end - stretch.start for stretch in stretches)

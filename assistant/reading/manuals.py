@@ -18,7 +18,7 @@ _UNDERLINE = re.compile(r"([=~-])\1{3,}\s*")
 def is_rst(lines: list[str]) -> bool:
     if any(map(_OF_MARKDOWN.match, lines)):
         return False
-    has_literal_block = any(line.endswith("::") for line in lines)
+    has_literal_block = any(line.endswith("::") and ":::" not in line for line in lines)
     return any(map(_OF_RST.match, lines)) or (
         has_literal_block and any(map(_UNDERLINE.fullmatch, lines))
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from assistant.retrieval.glossary import phrase_of
 from assistant.retrieval.keywords import message_tokens, rarity
-from assistant.retrieval.question import Question
+from assistant.retrieval.question import Question, without_purpose
 from assistant.retrieval.ranking import Candidate, Search
 from assistant.retrieval.signatures import ABOUT_OWN_DATA, ErrorMatch, match_error
 from assistant.text.cues import specific_words
@@ -212,8 +212,8 @@ class Coverage:
     def _foreign_name(self) -> Doubt | None:
         """A name that no page of the passage's product mentions."""
         question = self._question
-        text = question.unnamed(question.essence)
-        if question.error and self.error_match.share >= _SAME_ERROR:
+        text = question.unnamed(without_purpose(question.essence))
+        if question.error and question.quotes_an_error:
             text = text.replace(question.error.signature, " ")
         names = (word for n, word in enumerate(words(text)[:60]) if self._is_name(word, n))
         name = next(filter(self._is_foreign, names), None)
@@ -221,7 +221,8 @@ class Coverage:
         return Doubt(Gap(kind, name), self._focus) if name else None
 
     def _is_name(self, word: str, position: int) -> bool:
-        if not word.isascii() or not specific_words(word):
+        # With a digit, it is a model of hardware or the like: the setting.
+        if not (word.isascii() and specific_words(word)) or re.search(r"\d", word):
             return False
         stands_out = re.search(r".[A-Z_]", word) or (position and word[0].isupper())
         return (

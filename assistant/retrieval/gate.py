@@ -18,6 +18,7 @@ _TIED = 2.0
 _DETAILED = 8
 _WORTH_TELLING = 0.3
 _FEW_RARE_WORDS = 3
+_MANY_PRODUCTS = 15
 _UNSURE = Gap("unsure")
 
 
@@ -62,7 +63,7 @@ def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> l
         is_telling = worst and weighted({worst: signals[worst]}, "gate") < -_WORTH_TELLING
         if passage.trust.is_evidence not in judged:
             judged.add(passage.trust.is_evidence)
-            signals |= _match(question, candidate, coverage) | _standing(candidate, ranked)
+            signals |= _match(question, candidate, coverage, search) | _standing(candidate, ranked)
         assessments.append(
             Assessment(candidate, None, signals, doubts[worst].gap if is_telling else _UNSURE)
         )
@@ -82,16 +83,21 @@ def _is_tied(best: Candidate, other: Candidate) -> bool:
     return best.score - other.score <= _TIED
 
 
-def _match(question: Question, candidate: Candidate, coverage: Coverage) -> dict[str, float]:
+def _match(
+    question: Question, candidate: Candidate, coverage: Coverage, search: Search
+) -> dict[str, float]:
     error, named = coverage.error_match, coverage.identifiers
     # A few words match by chance; many do not, and nor does an identifier.
     is_exact = bool(named) and all(named.values())
     detail = 1 if is_exact else min(len(specific_words(question.subject)) / _DETAILED, 1)
     weight = sum(concept.weight for concept in candidate.concepts)
     same_error = error.share if error.is_template else error.of_question
+    others = max(len(search.snapshot.products()) - 1, 0)
     few_words = 0 if is_exact else max(1 - weight / _FEW_RARE_WORDS, 0)
     return candidate.signals | {
         "bias": 1.0,
+        # Among many products, a question that names none may well be about yet another.
+        "product_unnamed": (1 - candidate.signals["product"]) * min(others / _MANY_PRODUCTS, 1),
         "same_error": same_error * question.quotes_an_error,
         "detail_held": detail * candidate.words.held,
         "few_words": few_words,

@@ -12,6 +12,8 @@ from assistant.retrieval.weights import weighted
 MAX_LEADS = 3
 _NEAR = 0.05
 """Under this confidence in the best passage, nothing is near."""
+_ALIKE, _FAIR = 0.3, 0.2
+"""With less than fair confidence, shared words are not enough: it has to read alike too."""
 _BEHIND = 5
 _ABOUT_ANOTHER = -2
 
@@ -20,12 +22,16 @@ def leads_among(
     question: Question, ranked: Sequence[Candidate], judged: Sequence[Assessment], search: Search
 ) -> list[Candidate]:
     """Trusted and near. One that is clearly about another error or product would mislead."""
-    if not any(assessment.confidence >= _NEAR for assessment in judged):
+    confidence = max((assessment.confidence for assessment in judged), default=0)
+    if confidence < _NEAR:
         return []
 
     def may_help(candidate: Candidate) -> bool:
         passage = candidate.passage
         if not passage.trust.is_evidence or passage.problem_lost:
+            return False
+        likeness = max(candidate.signals["gist"], candidate.signals["asked"])
+        if likeness < _ALIKE and confidence < _FAIR:
             return False
         doubts = Coverage(question, candidate, search).doubts()
         return all(

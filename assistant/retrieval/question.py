@@ -23,6 +23,7 @@ _NEXT_QUESTION = re.compile(
     r"|[,;](?=[^,;]{0,20}(?:怎么|怎样|如何|在哪))",
     re.I,
 )
+_CLAUSE_END = re.compile(r",| so | because ")
 _SHORT_MESSAGE = 3
 _PROSE_CHARS = 900
 _TITLE_CHARS = 200
@@ -172,9 +173,17 @@ def halves_of(question: Question) -> list[Question]:
     ]
 
 
+def without_purpose(text: str) -> str:
+    """In "how do I expose it, so that X can reach it?", X is not what is asked about."""
+    asking = _QUESTION_WORD.search(text)
+    aside = _CLAUSE_END.search(text, asking.end()) if asking else None
+    return text[: aside.start()] if aside else text
+
+
 def _ends_of(text: str) -> str:
     """Of a long log, the asker's words above it and its end: old errors did not stop the run."""
     if len(text) <= _LOG_CHARS:
         return text
-    head = text[:_PROSE_CHARS].rpartition("\n")[0]
-    return "\n".join([*parted(normalize(head)).asked[:3], text[-_LOG_CHARS:]])
+    above = parted(normalize(text[:_PROSE_CHARS].rpartition("\n")[0])).asked[:3]
+    own = [line for line in above if asks(line) or not errors_in(line)]
+    return "\n".join([*own, text[-_LOG_CHARS:].split("\n", 1)[-1]])

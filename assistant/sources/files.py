@@ -53,7 +53,7 @@ class SourceFile:
             self.source.maintainers,
             self.source.url,
             kind=self.source.kind,
-            in_docs_site=self.site is not None,
+            in_docs_site=bool(self.site or self.published),
             fetch=self._neighbour,
             slugs=self.published.slugs if self.published else None,
         )

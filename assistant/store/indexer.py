@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -61,7 +61,7 @@ class Update:
     decisions: Decisions = field(default_factory=dict)
     team: Path | None = None
     skipped: Collection[Path] = ()
-    move_decisions: upgrading.MoveDecisions | None = None
+    book: upgrading.DecisionBook | None = None
 
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
@@ -98,10 +98,8 @@ def update_index(
             listing = list_files(update.sources, skipped, update.team, identities)
             if update.rebuild:
                 rebuilding.check_nothing_is_lost(folder, listing.unreachable)
-            if is_upgrade:
-                changes = _upgrade(folder, database, listing, update, progress)
-            else:
-                changes = find_changes(database, listing, update.decisions, progress)
+            with connect(folder) if is_upgrade else nullcontext() as old:
+                changes = _changes(database, old, listing, update, progress)
             embedded = _embed_new(database, changes, embedder, progress)
             # One transaction, so that a reader sees all of an update or none of it.
             database.execute("BEGIN IMMEDIATE")
@@ -154,14 +152,24 @@ def _fetch(update: Update, progress: Progress) -> dict[str, str]:
     return failures
 
 
-def _upgrade(
-    folder: Path, draft: sqlite3.Connection, listing: Listing, update: Update, progress: Progress
+def _changes(
+    database: sqlite3.Connection,
+    old: sqlite3.Connection | None,
+    listing: Listing,
+    update: Update,
+    progress: Progress,
 ) -> Changes:
-    with connect(folder) as old:
-        heirs = upgrading.heirs_of(old, listing.files, update.decisions)
-        decisions = update.move_decisions(heirs) if update.move_decisions else update.decisions
-        changes = find_changes(draft, listing, decisions, progress, earlier=old)
-        changes.read += upgrading.out_of_reach(old, changes.unreachable)
+    """`old` is an index of the former format, which `database` is to replace."""
+    decisions = update.decisions
+    if book := update.book if decisions else None:
+        if old:
+            decisions = book.move(upgrading.heirs_of(old, listing.files, decisions))
+        elif not update.rebuild:
+            decisions = book.move(
+                upgrading.heirs_by_title(database, listing.files, book.retired_titles())
+            )
+    changes = find_changes(database, listing, decisions, progress, earlier=old)
+    changes.read += upgrading.out_of_reach(old, changes.unreachable) if old else ()
     return changes
 
 

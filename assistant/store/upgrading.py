@@ -1,9 +1,10 @@
 """What an index of format 2 hands on to the one that replaces it: nothing may be lost."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Protocol
 
 from assistant.reading.entries import Unreadable
 from assistant.records import Passage, Trust
@@ -17,7 +18,13 @@ from assistant.text.tokens import name_key
 
 Heirs = dict[tuple[str, str], list[Passage]]
 """By a decision's file name and key, the passages that hold its text now."""
-MoveDecisions = Callable[[Heirs], Decisions]
+
+
+class DecisionBook(Protocol):
+    def retired_titles(self) -> dict[tuple[str, str], str]: ...
+
+    def move(self, heirs: Heirs) -> Decisions: ...
+
 
 _STRETCH = 12
 
@@ -38,6 +45,29 @@ def heirs_of(old: sqlite3.Connection, files: Sequence[SourceFile], decisions: De
             for passage in former:
                 key = decision_key(passage)
                 heirs.setdefault((name, key), []).extend(_heirs(passage, decided[key], current))
+    return heirs
+
+
+def heirs_by_title(
+    database: sqlite3.Connection,
+    files: Sequence[SourceFile],
+    retired: Mapping[tuple[str, str], str],
+) -> Heirs:
+    """For files that are new to this index, where no former index tells what text was retired."""
+    known = {row[0] for row in database.execute("SELECT name FROM files WHERE digest != ''")}
+    names = {name for name, _ in retired}
+    names &= {PurePosixPath(file.name).name for file in files if file.name not in known}
+    current: dict[str, list[Passage]] = {name: [] for name in names}
+    for file in files:
+        with suppress(Unreadable, OSError):
+            if (name := PurePosixPath(file.name).name) in current:
+                current[name] += file.read()[0]
+    heirs: Heirs = {}
+    for (name, key), title in retired.items():
+        if name in current and key not in map(decision_key, current[name]):
+            notes = [passage for passage in current[name] if not passage.question]
+            named = [passage for passage in notes if passage.title == title]
+            heirs[name, key] = named or [p for p in notes if p.trail[-1:] == (title,)]
     return heirs
 
 

@@ -137,6 +137,10 @@ class Ledger:
         with self._open() as database:
             database.execute("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", row)
 
+    def retired_titles(self) -> dict[tuple[str, str], str]:
+        """By file name and key."""
+        return {(d.file, d.key): d.title for d in self.decided() if d.trust == Trust.REJECTED}
+
     def move(self, heirs: Mapping[tuple[str, str], Sequence[Passage]]) -> Decisions:
         """Passes each decision on to the passages that hold its text now. Returns all decisions."""
         for (file, key), passages in heirs.items():

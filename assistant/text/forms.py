@@ -1,7 +1,9 @@
 """Parts a message into what is asked, its setting, and what was pasted from a program."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 
 from assistant.text.code import is_code
 from assistant.text.cues import asks
@@ -46,6 +48,8 @@ def parted(text: str) -> Parted:
         if heading := _FIELD_HEADING.fullmatch(bare):
             is_title = number == 0 and bare.startswith("# ")
             (found.asked if is_title else headings).append(heading[1] or heading[2] or "")
+        elif number == 0 and _is_cut_off(bare, compress(lines[1:], pasted[1:])):
+            found.pasted.append(bare)
         elif number == 0 and (title := _title(bare, is_alone=len(lines) == 1)):
             found.asked.append(title)
         elif pasted[number]:
@@ -62,8 +66,14 @@ def _title(line: str, is_alone: bool) -> str:
     """A message's first line is its subject, even without a verb, unless a program wrote it."""
     error = error_in(line)
     bare = line if error and error.strength > 1 and line.isascii() else _TITLE_TAG.sub("", line)
-    is_output = not is_alone and (is_log_line(bare) or is_code(bare)) and not _is_sentence(bare, 3)
+    is_output = not is_alone and (is_log_line(bare) or is_code(bare)) and not _is_personal(bare)
     return "" if is_output or len(bare) > _LONGEST_LINE else bare
+
+
+def _is_cut_off(first: str, log: Iterable[str]) -> bool:
+    """A log that was copied from the middle of a line opens with the end of one like its others."""
+    end = re.sub(r"\d", "", first)
+    return bool(end) and sum(re.sub(r"\d", "", line).rstrip().endswith(end) for line in log) > 1
 
 
 def _pasted_lines(lines: list[str]) -> list[bool]:

@@ -17,6 +17,7 @@ _LABELS = {
     Role.SETTING: "environment, applies to, 环境, 适用范围",
     Role.CAUSE: "cause, causes, root cause, 原因, 原因分析, 问题原因, 问题分析, 可能原因",
     Role.FIX: """answer, solution, solutions, resolution, resolving the problem, fix, fixes, local fix,
+        problem solution,
         remediation, workaround, workarounds, 答, 答复, 回答, 解决, 解决方法, 解决方案, 解决办法,
         处理方法, 处理方案, 处理办法, 处理步骤""",
 }

@@ -41,7 +41,7 @@ _AFTERMATH = re.compile(
     re.I,
 )
 _HARMLESS = re.compile(
-    r"\b(?:WARNING|WARN|INFO|DEBUG)\b|[Ww]arning:|^[\d:.\- ]{5,40}[IWD][ /]|^[IWD]/"
+    r"\b(?:WARNING|WARN|INFO|DEBUG)\b|[Ww]arning:|^[\d:.\- ]{5,40}[IWD][ /]|^[IWD](?:/|\d{4} )"
 )
 _FRAME = re.compile(r"^\s*(?:File \"|at [\w.$<>]+\(|raise |#\d+ |Traceback \(|return |except )")
 _LOG_LINE = re.compile(

@@ -1,13 +1,16 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
 
 from assistant import Assistant, Mode, ModelError, Settings, Status
 from assistant.models.chat import LlamaChat
 from assistant.models.downloads import fetch_encoder
-from assistant.models.encoders import OnnxEmbedder
+from assistant.models.encoders import OnnxEmbedder, Prompts
+from assistant.models.on_device import DeviceEmbedder
 from assistant.models.tokenizing import Tokens
 
 TEXTS = ["显存不足怎么办", "RuntimeError: CUDA out of memory while loading the checkpoint " * 5]
@@ -52,6 +55,16 @@ def test_the_narrowed_vocabulary_gives_the_tokens_of_the_whole_one(tokenizers, p
     text = "".join(pieces)
     assert narrowed.encode([text], 64)[0][0] == whole.encode(text).ids
     assert narrowed.encode([("显存 OOM", text)], 64)[0][0] == whole.encode("显存 OOM", text).ids
+
+
+def test_a_models_own_prompts_are_read_on_either_route(tmp_path, embedder, monkeypatch):
+    folder = tmp_path / "prompted"
+    shutil.copytree(fetch_encoder(embedder.name, None, "embedder"), folder)
+    prompts = {"prompts": {"query": "query: ", "passage": "passage: "}}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    monkeypatch.setenv("ASSISTANT_CACHE_DIR", str(tmp_path / "cache"))
+    for loaded in (OnnxEmbedder(str(folder)), DeviceEmbedder(str(folder), "cpu")):
+        assert loaded.prompts == Prompts("query: ", "passage: ")
 
 
 def test_a_vector_does_not_depend_on_its_batch(embedder):

@@ -68,7 +68,8 @@ def read_unseparated(
     if post := _post_with_fix(lines, blocks, title, is_asking):
         return post
     rest = blocks[asked:]
-    has_asker = not is_titled or bool(_FIRST_PERSON.search(question.replace(title, "")))
+    told = (block.text.replace(title, "") for block in blocks[:asked] if block.text[0] != "#")
+    has_asker = not is_titled or any(map(_FIRST_PERSON.search, told))
     if in_forum or (is_asking and has_asker) or _is_answered_by_others(question, rest, has_asker):
         return Thread(title, question, _open_replies(lines, rest, question))
     return None
