@@ -39,12 +39,12 @@ SHOWN_WHOLE = 400
 NOT_FITTED = ("reranker", "changelog")
 """The first only reads the leaders, so its presence would give them away. The second is a policy."""
 EMPHASIS = {
-    "trackers": (10, 8.5),
-    "techqa": (7.5, 7.5),
-    "wixqa": (4, 1),
-    "docs": (6, 3.5),
-    "starter": (4, 7),
-    "from-corpus@threads": (1, 1.5),
+    "trackers": (9, 9),
+    "techqa": (9, 6),
+    "wixqa": (2, 2.5),
+    "docs": (9, 4),
+    "starter": (2, 7.5),
+    "from-corpus@threads": (1, 5),
     "mtrag-turns": (0.5, 0.3),
 }
 """By case file, what a right answer is worth and what a wrong one costs.

@@ -14,7 +14,7 @@ from assistant.retrieval.retriever import Retrieval
 MAX_CITATIONS = 3
 _ANSWERS_BY_NUMBER = re.compile(r"问题 ?\d|第[一二三]问|(?i:question \d)")
 _NUMBERED_QUESTION = re.compile(r"(?:问题 ?|Question )?\d[.、:：]")
-_ROOM_ALONE, _ROOM_FIRST, _ROOM_BESIDE = 700, 520, 250
+_ROOM_ALONE, _ROOM_FIRST, _ROOM_BESIDE = 700, 450, 220
 _ROOM_FOR_REPLY = 1500  # It was written for this very question.
 _TOO_LONG_BESIDE = 600
 

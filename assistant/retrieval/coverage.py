@@ -24,6 +24,7 @@ _CODE_NAME = re.compile(r"[A-Za-z]_\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]{2,}[A-Z][a-z]
 _ASKS_ABOUT_VERSION = re.compile(
     r"版本|支持|兼容|适配|对应|搭配|\b(?:version|support|compatib|tag|requir)", re.I
 )
+_OWN_THINGS = re.compile(r"\b(?:on|in|with) (?:my|our)(?: [A-Z][\w-]*)+")
 _SAME_ERROR = 0.4
 _FEW_WORDS = 6
 _RARE_WORDS = 4
@@ -212,13 +213,15 @@ class Coverage:
     def _foreign_name(self) -> Doubt | None:
         """A name that no page of the passage's product mentions."""
         question = self._question
-        text = question.unnamed(without_purpose(question.essence))
+        text = _OWN_THINGS.sub(" ", question.unnamed(without_purpose(question.essence)))
         if question.error and question.quotes_an_error:
             text = text.replace(question.error.signature, " ")
         names = (word for n, word in enumerate(words(text)[:60]) if self._is_name(word, n))
         name = next(filter(self._is_foreign, names), None)
         kind = "unmentioned_for_product" if question.products else "uncovered"
-        return Doubt(Gap(kind, name), self._focus) if name else None
+        # Beside an error that the passage has, any other name is the setting.
+        size = self._focus * (1 - self.error_match.share)
+        return Doubt(Gap(kind, name), size) if name else None
 
     def _is_name(self, word: str, position: int) -> bool:
         # With a digit, it is a model of hardware or the like: the setting.

@@ -12,9 +12,7 @@ from assistant.retrieval.weights import weighted
 from assistant.text.cues import specific_words
 
 _CLOSE = 2.5
-"""An unconfirmed thread this near the best score is judged too, and so is a trusted passage."""
-_TIED = 2.0
-"""One this near the chosen passage is cited beside it."""
+"""A passage this near the best score contends with it, and is cited beside it."""
 _DETAILED = 8
 _WORTH_TELLING = 0.3
 _FEW_RARE_WORDS = 3
@@ -79,10 +77,6 @@ def _standing(candidate: Candidate, ranked: Sequence[Candidate]) -> dict[str, fl
     }
 
 
-def _is_tied(best: Candidate, other: Candidate) -> bool:
-    return best.score - other.score <= _TIED
-
-
 def _match(
     question: Question, candidate: Candidate, coverage: Coverage, search: Search
 ) -> dict[str, float]:
@@ -119,13 +113,8 @@ def decide(question: Question, assessments: Sequence[Assessment], strictness: fl
     trusted = [a for a in judged if a.candidate.passage.trust.is_evidence]
     confidence = trusted[0].confidence if trusted else 0
     if trusted and confidence >= strictness:
-        best = trusted[0].candidate
         # One that is open to a doubt that the best is free of is about something else.
-        tied = [
-            a.candidate
-            for a in trusted
-            if _is_tied(best, a.candidate) and a.doubt in (_UNSURE, trusted[0].doubt)
-        ]
+        tied = [a.candidate for a in trusted if a.doubt in (_UNSURE, trusted[0].doubt)]
         return Decision(Status.ANSWERED, tuple(tied), confidence=confidence)
     thread = next((a for a in judged if not a.candidate.passage.trust.is_evidence), None)
     if thread and thread.confidence >= strictness:

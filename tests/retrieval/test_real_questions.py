@@ -24,6 +24,7 @@ LOG = "\n".join(
     [
         f"### What is the issue?\n\n{ASKED} so GrafoBoard can reach it?\n\nQuillon version: 0.5.7\n\n### OS\n\nUbuntu 24.04",
         f"{ASKED}?\nQuillon version: 0.5.7",
+        "How can I expose Quillon on my Synology DiskStation to the network?",
         f"{ASKED} so that LangChain can reach it?",
         f"{ASKED}? I have an RTX 4090 with CUDA 12.4 and OPT_LEVEL=2.",
         f"[Question]: {ASKED}?\n\n### Checks\n\n- [x] I have searched for existing issues.\n\n### Logs\n\n_No response_",
