@@ -38,16 +38,18 @@ PENALTY = 1e-4
 SHOWN_WHOLE = 400
 NOT_FITTED = ("reranker", "changelog")
 """The first only reads the leaders, so its presence would give them away. The second is a policy."""
+REAL = {"trackers": 4, "techqa": 3, "wixqa": 3, "docs": 2}
+"""How much more these sets count for the ranking and the extracts."""
 EMPHASIS = {
-    "trackers": (9, 9),
-    "techqa": (9, 6),
-    "wixqa": (2, 2.5),
-    "docs": (9, 4),
-    "starter": (2, 7.5),
-    "from-corpus@threads": (1, 5),
+    "trackers": (10, 8.5),
+    "techqa": (3, 3),
+    "wixqa": (4.5, 5),
+    "docs": (9.5, 5),
+    "starter": (2.5, 6.5),
+    "from-corpus@threads": (1, 6.5),
     "mtrag-turns": (0.5, 0.3),
 }
-"""By case file, what a right answer is worth and what a wrong one costs.
+"""For the gate, by case file, what a right answer is worth and what a wrong one costs.
 
 They were chosen on these sets, so that one strictness serves both messy questions, which no passage matches closely, and
 neighbouring problems, which one does.
@@ -105,11 +107,11 @@ def matrix(rows: Sequence[dict[str, float]], names: Sequence[str]) -> Any:
     return np.array([[row.get(name, 0) for name in names] for row in rows]).reshape(-1, len(names))
 
 
-def shares(examples: Sequence[Example], is_right: Sequence[bool]) -> Any:
+def shares(examples: Sequence[Example], emphasis: Sequence[float]) -> Any:
     sizes = Counter((e.group, e.is_answerable) for e in examples)
     parts = [
-        EMPHASIS.get(e.name, (1, 1))[not right] / max(sizes[e.group, e.is_answerable], 40)
-        for e, right in zip(examples, is_right, strict=True)
+        weight / max(sizes[e.group, e.is_answerable], 40)
+        for e, weight in zip(examples, emphasis, strict=True)
     ]
     return np.array(parts) / sum(parts)
 
@@ -143,7 +145,10 @@ def fit_choice(
     signals = matrix([row for rows, _ in options for row in rows], list(signs))
     right = np.concatenate([labels for _, labels in options])
     counts = [len(rows) for rows, _ in options]
-    starts, parts = np.cumsum([0, *counts[:-1]]), shares(usable, [True] * len(usable))
+    starts, parts = (
+        np.cumsum([0, *counts[:-1]]),
+        shares(usable, [REAL.get(e.name, 1) for e in usable]),
+    )
 
     def loss(w: Any) -> tuple[float, Any]:
         odds = np.exp(signals @ w)
@@ -160,7 +165,7 @@ def fit_gate(examples: Sequence[Example], signs: Weights) -> Weights:
     judged = [example for example in examples if example.gate]
     signals = matrix([example.gate or {} for example in judged], list(signs))
     wanted = [example.should_pass for example in judged]
-    parts = shares(judged, wanted)
+    parts = shares(judged, [EMPHASIS.get(e.name, (1, 1))[not e.should_pass] for e in judged])
 
     def loss(w: Any) -> tuple[float, Any]:
         scores = signals @ w

@@ -1,7 +1,7 @@
 """What a question names that a passage does not cover. Each doubt is weighed; none is a veto."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,17 +60,6 @@ class Coverage:
             "follow_up_missing": self._follow_up(),
         }
         return {name: doubt for name, doubt in found.items() if doubt}
-
-    def unknown_terms(self) -> float:
-        """Of the question's weight, the Latin words that no page of this product has."""
-        concepts, matched = self._candidate.concepts, self._candidate.words.matched
-        unknown = (
-            concept.weight
-            for concept in concepts
-            if concept.word.isascii() and concept.word not in matched
-            if not self._product_knows(phrase[0] for phrase, _ in concept.forms)
-        )
-        return sum(unknown) / (sum(concept.weight for concept in concepts) or 1)
 
     def unknown_asked(self) -> float:
         """Of the weight of the sentences that ask, the words that no page at all has."""
@@ -239,14 +228,11 @@ class Coverage:
         if not terms or terms[0] in self._candidate.words.matched or self._has(word):
             return False
         synonyms = search.glossary.synonyms(terms)
-        return not self._product_knows(
-            [*terms, *(other[0] for other in synonyms if len(other) == 1)]
-        )
-
-    def _product_knows(self, forms: Iterable[str]) -> bool:
-        search = self._search
+        forms = [*terms, *(other[0] for other in synonyms if len(other) == 1)]
         files = (file for form in forms for file in search.snapshot.files_with(form))
-        return any(search.owner_of(*file) in (*self._candidate.products, None) for file in files)
+        return not any(
+            search.owner_of(*file) in (*self._candidate.products, None) for file in files
+        )
 
 
 def _family(code: re.Match[str]) -> str:

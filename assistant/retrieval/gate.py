@@ -96,7 +96,6 @@ def _match(
         "detail_held": detail * candidate.words.held,
         "few_words": few_words,
         "few_and_missing": few_words * (1 - candidate.words.held),
-        "unknown_terms": coverage.unknown_terms(),
         "unknown_asked": coverage.unknown_asked(),
         # A long title states one problem, where a short one opens a whole subject.
         "narrow_title": min(len(specific_words(candidate.passage.title)) / 10, 1),
