@@ -32,6 +32,7 @@ from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.retriever import understand
 from assistant.retrieval.weights import WEIGHTS_FILE, weights
 from assistant.rows.reading import read_rows
+from assistant.text.logs import errors_in
 from assistant.text.tokens import name_key
 
 PENALTY = 1e-4
@@ -41,12 +42,13 @@ NOT_FITTED = ("reranker", "changelog")
 REAL = {"trackers": 4, "techqa": 3, "wixqa": 3, "docs": 2}
 """How much more these sets count for the ranking and the extracts."""
 EMPHASIS = {
-    "trackers": (10, 8.5),
-    "techqa": (3, 3),
-    "wixqa": (4.5, 5),
-    "docs": (9.5, 5),
-    "starter": (2.5, 6.5),
-    "from-corpus@threads": (1, 6.5),
+    "trackers": (7, 6),
+    "techqa": (8.5, 9.5),
+    "wixqa": (7, 4.5),
+    "docs": (10, 7),
+    "starter": (2, 8.5),
+    "from-corpus@threads": (1, 3),
+    "setting": (3, 3.5),
     "mtrag-turns": (0.5, 0.3),
 }
 """For the gate, by case file, what a right answer is worth and what a wrong one costs.
@@ -55,6 +57,18 @@ They were chosen on these sets, so that one strictness serves both messy questio
 neighbouring problems, which one does.
 """
 MADE_OVER = ("starter", "threads")
+"""Their cases are also asked of another product, and in an issue form."""
+FORM = """### What happened?
+
+{}
+
+Version: 0.5.7
+GPU: RTX 4090
+
+```
+2025-01-02 10:00:01 INFO ray worker started
+2025-01-02 10:00:09 ERROR metrics exporter: connection refused by peer
+```"""
 Weights = dict[str, float]
 
 
@@ -248,6 +262,12 @@ def about_another_product(case: Case, assistant: Assistant) -> list[Case]:
     return [changed] if case.expect and not case.turns else []
 
 
+def with_a_setting(case: Case) -> list[Case]:
+    """The same question in an issue form, above a log that has nothing to do with it."""
+    changed = case.model_copy(update={"question": FORM.format(case.question)})
+    return [changed] if case.expect and not (case.turns or errors_in(case.question)) else []
+
+
 def examples_of(pairs: Sequence[Path], opened: Callable[[Path], Assistant]) -> list[Example]:
     examples: list[Example] = []
     for position, (path, index) in enumerate(zip(pairs[::2], pairs[1::2], strict=True)):
@@ -264,6 +284,8 @@ def examples_of(pairs: Sequence[Path], opened: Callable[[Path], Assistant]) -> l
             examples += [
                 example_of(case, assistant, name, f"{name}, another product") for case in others
             ]
+            formed = [other for case in cases for other in with_a_setting(case)]
+            examples += [example_of(c, assistant, "setting", f"{name}, in a form") for c in formed]
     return examples
 
 

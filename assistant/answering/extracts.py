@@ -21,6 +21,12 @@ _CHANCE_A_CHARACTER = 0.0002
 _STRETCHED = 3.5
 _ON_THE_TITLE = 0.35
 _PROBE = 24
+_REMARK_CHARS = 300
+_RESTRICTS = re.compile(
+    r"\b(?:not|cannot|never|only|must|unless|until|before(?:hand)?|afterwards|otherwise)\b|n't\b"
+    r"|不[能要可会]|无法|必须|务必|否则|[仅只][适支能有在]|之[前后]",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"[a-z]{2}\.(?:\s|$)|。")
 
 
@@ -129,7 +135,8 @@ class Extractor:
             )
             is_worth_it = chance >= _CHANCE_A_CHARACTER * _size(more.difference(shown))
             allowed = room * (_STRETCHED if adds_a_side and is_worth_it else 1)
-            if chance >= _WORTH_SHOWING and _size(more) <= allowed:
+            least = ranked[0][0] / 8 if stretch.kind is Kind.ENTRY else 0
+            if chance >= max(_WORTH_SHOWING, least) and _size(more) <= allowed:
                 shown = list(more)
         return self._joined(sorted(set(shown), key=lambda stretch: stretch.start))
 
@@ -156,13 +163,20 @@ class Extractor:
         )
         if steps and (is_owed or any(stretch.is_instruction for stretch in company)):
             company += section[steps[0] : steps[-1] + 1]
-            company += [stretch for stretch in section if stretch.kind is Kind.WARNING]
+            company += filter(self._qualifies, section)
         for stretch in company:  # It grows: a lead-in may have one of its own.
             company += [needed for needed in stretch.needs if needed not in company]
         for above, stretch in pairwise(section):
             if stretch.kind is Kind.WARNING and above in company:
                 company += [stretch, *(s for s in section if stretch in s.needs)]
         return company + [stretch for stretch in section if stretch.kind is Kind.HEADING]
+
+    def _qualifies(self, stretch: Stretch) -> bool:
+        """A warning or a condition, even one that the page does not mark as such."""
+        is_remark = stretch.kind is Kind.PROSE and _size([stretch]) <= _REMARK_CHARS
+        return stretch.kind is Kind.WARNING or (
+            is_remark and self._is_one_fix and _RESTRICTS.search(self.of(stretch)) is not None
+        )
 
     def _joined(self, shown: Sequence[Stretch]) -> Extract:
         spans: list[tuple[int, int]] = []

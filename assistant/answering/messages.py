@@ -16,6 +16,10 @@ _MESSAGES = {
     "also": ("Also close: “{title}” {marks}", "另可参考：“{title}” {marks}"),
     "goes_on": ("The section goes on at {place}.", "本节后续内容见 {place}。"),
     "error_taken": ("I took this line as the error: {error}", "我把这一行当作报错：{error}"),
+    "error_aside": (
+        "No page has the error {error}, so this answers your question alone.",
+        "没有页面记录过 {error} 这个报错，以下只回答你问的问题。",
+    ),
     "unconfirmed": (
         "**No confirmed fix.** This was asked in “{title}” {marks}, but no reply there was "
         "accepted. Such replies are often wrong, so I do not repeat them.",
@@ -23,6 +27,7 @@ _MESSAGES = {
         "这类回复常常是错的，所以不在此转述。",
     ),
     "not_found": ("I found no answer to this: {reason}.", "没有找到答案：{reason}。"),
+    "half_not_found": ("I found no answer to this part: {half}", "这一部分没有找到答案：{half}"),
     "leads": ("I am not sure; these may help:", "我不确定，这些页面也许有帮助："),
     "add_error": (
         "Send the exact error, if there is one, with the product and its version, and I will look again.",
@@ -87,6 +92,8 @@ def without_own_words(answer: str) -> str:
         "glued",
         "error_taken",
         "read_on",
+        "error_aside",
+        "half_not_found",
     )
     patterns = [
         ".*".join(map(re.escape, re.split(r"\{\w+\}", message)))

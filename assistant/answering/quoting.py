@@ -16,7 +16,7 @@ _ANSWERS_BY_NUMBER = re.compile(r"问题 ?\d|第[一二三]问|(?i:question \d)"
 _NUMBERED_QUESTION = re.compile(r"(?:问题 ?|Question )?\d[.、:：]")
 _ROOM_ALONE, _ROOM_FIRST, _ROOM_BESIDE = 700, 450, 220
 _ROOM_FOR_REPLY = 1500  # It was written for this very question.
-_TOO_LONG_BESIDE = 600
+_TOO_LONG_BESIDE = 440
 
 
 def answer_without_model(retrieval: Retrieval, contact: str = "") -> Answer:
@@ -49,6 +49,8 @@ def error_note(retrieval: Retrieval) -> list[str]:
     question, error = retrieval.question, retrieval.question.error
     if not (question.has_log and error and error.strength) or question.follow_up:
         return []
+    if question.error_is_aside and retrieval.decision.status is Status.ANSWERED:
+        return [say("error_aside", question.language, error=as_code(error.text))]
     if error.text in question.prose or (question.text.count("\n") < 2 and len(question.text) < 600):
         return []
     return [say("error_taken", question.language, error=as_code(error.text))]
@@ -68,7 +70,12 @@ def _quoted(retrieval: Retrieval, cited: list[Passage]) -> str:
     """Adds what it cites to `cited`."""
     language = retrieval.question.language
     if retrieval.parts:
-        halves = (_fix(part, _ROOM_FIRST, cited, language, 1) for part in retrieval.parts)
+        halves = (
+            _fix(part, _ROOM_FIRST, cited, language, 1)
+            if part.decision.status is Status.ANSWERED
+            else say("half_not_found", language, half=as_code(part.question.text))
+            for part in retrieval.parts
+        )
         return "\n\n---\n\n".join(halves)
     _, *others = retrieval.decision.chosen
     blocks = [

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from assistant.text.code import any_code_lines
-from assistant.text.labels import Role, role_of_label
+from assistant.text.labels import STEP, Role, role_of_label
 from assistant.text.markup import FENCE
 from assistant.text.parts import DEFINITION, size_of
 from assistant.text.sentences import line_sentences
 
-_STEP = re.compile(
-    r" {0,3}(?:\d{1,2}[.)、）](?!\d)|[(（]\d{1,2}[)）]|[①-⑳]|\W{0,6}(?i:step) \d|\W{0,6}(?:第.步|步骤.))"
-)
+_STEP = re.compile(rf" {{0,3}}(?:\d\d?[.)、）](?!\d)|[(（]\d\d?[)）]|[①-⑳]|{STEP.pattern})")
 _BULLET = re.compile(r" ?[-*+•] ")
 _HEADING = re.compile(r"#{2,6} .+|\*\*[^*]{1,80}\*\*[:：]?|[A-Z]{4}[A-Z /&()]{0,40}")
 _WARNING = re.compile(

@@ -7,6 +7,7 @@ from assistant.reading.document import Document, Heading, Paragraph
 from assistant.reading.markdown.blocks import read_markdown
 from assistant.reading.origin import Origin
 from assistant.text.code import code_lines
+from assistant.text.markup import plain
 
 _OF_RST = re.compile(
     r"\s{0,8}\.\. +(?:[\w-]{1,40}::|_[^:\n]{1,80}:)|[\^\"+]{4,}\s*$|.*(?::(?:ref|doc):`|>`_)"
@@ -50,6 +51,6 @@ def _comment_lines(lines: list[str]) -> set[int]:
     if not hashed:
         return set()
     code = code_lines(lines)
-    first = next(number for number, line in enumerate(lines) if line.strip())
+    first = next((number for number, line in enumerate(lines) if plain(line)), 0)
     has_title = hashed[0] == first and not code[min(first + 1, len(lines) - 1)]
     return {n for n in hashed if not has_title or (n != first and code[n])}

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 
 from assistant.reading.document import Block, Document, markdown_of
 from assistant.reading.entries import Note
 from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
 from assistant.records import Trust
 from assistant.text.cues import asks, reports_trouble, specific_words
-from assistant.text.labels import role_of_label
+from assistant.text.labels import STEP, role_of_label
 from assistant.text.logs import error_in
 from assistant.text.markup import LINK, plain
 from assistant.text.tokens import share_in
@@ -24,7 +26,7 @@ class _Section:
     also: list[Opening] = field(default_factory=list)
     """Headings right above it that have no text of their own, and share its answer."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.opening.title) + len(markdown_of(self.body))
 
@@ -78,29 +80,28 @@ def _has_page_title(openings: Sequence[Opening]) -> bool:
 
 
 def _without_inner_headings(sections: list[_Section]) -> list[_Section]:
-    """Joins "Cause" and "Solution" to their problem, and a short entry's subsections to it."""
+    """Joins "Cause" and "Solution" to their problem, and a short entry's subsections or steps to it."""
     kept: list[_Section] = []
-    is_short = False
+    is_short = has_steps = False
     for position, section in enumerate(sections):
         opening, entry = section.opening, kept[-1].opening if kept else None
         is_inner = entry and is_short and opening.level > entry.level and not opening.is_question
-        if kept and (is_inner or role_of_label(opening.title)):
+        is_step = opening.level > entry.level and has_steps if entry else False
+        if kept and (is_inner or is_step or role_of_label(opening.title)):
             kept[-1].body += [*filter(None, [opening.shown]), *section.body]
             continue
         kept.append(section)
-        is_short = opening.is_question and _size_with_subsections(sections, position) < (
-            _WHOLE_ENTRY_CHARS
-        )
+        inner = _subsections(sections, position)
+        fits = sum(part.size for part in (section, *inner)) < _WHOLE_ENTRY_CHARS
+        steps = [part for part in inner if STEP.match(part.opening.title)]
+        is_short = fits and opening.is_question
+        has_steps = fits and len(steps) > 1 and steps[0].opening.level == inner[0].opening.level
     return kept
 
 
-def _size_with_subsections(sections: list[_Section], position: int) -> int:
-    size, level = sections[position].size, sections[position].opening.level
-    for later in sections[position + 1 : position + 50]:
-        if later.opening.level <= level:
-            break
-        size += later.size
-    return size
+def _subsections(sections: list[_Section], position: int) -> list[_Section]:
+    level, following = sections[position].opening.level, sections[position + 1 : position + 50]
+    return list(takewhile(lambda later: later.opening.level > level, following))
 
 
 def _sharing_answers(sections: list[_Section]) -> list[_Section]:

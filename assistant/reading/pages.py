@@ -22,7 +22,9 @@ from assistant.reading.threads.unseparated import read_unseparated
 from assistant.reading.useless import why_useless
 from assistant.text.cues import asks, reports_trouble
 from assistant.text.labels import Role, role_of_label
+from assistant.text.markup import plain
 
+_FIELD = re.compile(r"[^:：]{1,12}[:：].{1,40}$")
 _IN_CAPITALS = re.compile(r"[A-Z]{4}[A-Z /&()]{0,40}")
 
 
@@ -67,7 +69,7 @@ def _as_thread(
         return thread_of(title, posts, origin)
     if not in_forum and _is_manual(page, lines, openings, origin):
         return None
-    first = next(line for line in [*lines, "."] if line.strip())
+    first = next(line for line in [*lines, "."] if plain(line))
     is_titled = bool(page.title) or (bool(openings) and openings[0].title in first)
     return read_unseparated(lines, is_titled=is_titled, in_forum=in_forum)
 
@@ -89,6 +91,12 @@ def _has_voices(title: str, posts: Sequence[Post], headings: int) -> bool:
     if not headers:
         return False
     certain = sum(header.certain for header in headers)
+    if (
+        len(posts) == 2
+        and not certain
+        and all(map(_FIELD.match, posts[0].excerpt.text.split("\n")))
+    ):
+        return False  # Its author and date stand under the title, and nobody else speaks.
     # A changelog has dated headings too; dated lines by several people are a conversation.
     if len({header.author for header in headers} - {""}) > 1 and headings < len(posts) - 1:
         certain = len(posts)

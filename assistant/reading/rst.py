@@ -109,6 +109,8 @@ class _Reader:
             return [Code(text, lines=self._find(text))] if "table" in complaint else []
         name, argument, lines = directive[1], directive[2].strip(), self._find(text)
         options = next((n for n, line in enumerate(rest) if not _OPTION.match(line)), len(rest))
+        # A setting's type and default are shown; any other directive's options are layout.
+        options = 0 if name == "confval" else options
         content = textwrap.dedent("\n".join(rest[options:]))
         if name in directives.UNSEEN or (name == "raw" and argument != "html"):
             return []
@@ -159,9 +161,8 @@ class _Reader:
             return f"`{node.astext()}`"
         if isinstance(node, nodes.problematic):
             role = _ROLE.fullmatch(node.astext())
-            if role and role[1] in ("ref", "doc") and "<" not in role[2]:
-                return cross_reference(f"{role[2].rpartition('/')[2]} <{role[2]}>")
-            return cross_reference(role[2]) if role else str(node.astext())
+            labels = self.document.nameids
+            return cross_reference(role[1], role[2], labels) if role else str(node.astext())
         if isinstance(node, nodes.substitution_reference):
             meant = self.document.substitution_defs.get(node["refname"])
             return str(meant.astext() if meant else node.rawsource)

@@ -111,8 +111,10 @@ class Coverage:
         )
 
     def _product(self) -> Doubt | None:
-        asked, own = self._question.products, self._candidate.products
-        if not asked or own & (asked | self._question.hints):
+        question, own = self._question, self._candidate.products
+        # A log names every library that it passes through.
+        asked = {product for name, product in question.names.items() if name in question.prose}
+        if not asked or own & (question.products | question.hints):
             return None
         spellings = [
             name for product in sorted(asked) for name in self._search.products.spellings(product)
@@ -162,7 +164,8 @@ class Coverage:
         ):
             return None
         gap = Gap("other_error", error.text) if share < _SAME_ERROR else Gap("unsure")
-        return Doubt(gap, 1 - share)
+        # If the asker's own words are the passage's title, the log is only their setting.
+        return Doubt(gap, (1 - share) * (1 - self._candidate.signals["title"]))
 
     @cached_property
     def identifiers(self) -> dict[str, bool]:

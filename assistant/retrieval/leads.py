@@ -7,15 +7,15 @@ from assistant.retrieval.coverage import Coverage
 from assistant.retrieval.gate import Assessment
 from assistant.retrieval.question import Question
 from assistant.retrieval.ranking import Candidate, Search
-from assistant.retrieval.weights import weighted
 
 MAX_LEADS = 3
-_NEAR = 0.05
+_NEAR = 0.03
 """Under this confidence in the best passage, nothing is near."""
 _ALIKE, _FAIR = 0.3, 0.2
 """With less than fair confidence, shared words are not enough: it has to read alike too."""
 _BEHIND = 5
-_ABOUT_ANOTHER = -2
+_ABOUT_ANOTHER = frozenset(["other_product", "other_subject", "other_code", "foreign_name"])
+_WHOLLY = 0.9
 
 
 def leads_among(
@@ -34,9 +34,7 @@ def leads_among(
         if likeness < _ALIKE and confidence < _FAIR:
             return False
         doubts = Coverage(question, candidate, search).doubts()
-        return all(
-            weighted({name: doubt.size}, "gate") > _ABOUT_ANOTHER for name, doubt in doubts.items()
-        )
+        return not any(doubts[name].size >= _WHOLLY for name in _ABOUT_ANOTHER & doubts.keys())
 
     near = (candidate for candidate in ranked if ranked[0].score - candidate.score <= _BEHIND)
     return list(islice(filter(may_help, near), MAX_LEADS))

@@ -54,6 +54,8 @@ class Question:
     sentences: tuple[str, ...] = ()
     setting: str = ""
     """Versions, hardware and other tools that the message only lists."""
+    error_is_aside: bool = False
+    """No page has the error, so it is searched for as part of the setting."""
 
     @property
     def error(self) -> ErrorLine | None:
@@ -74,7 +76,7 @@ class Question:
     @cached_property
     def topic(self) -> str:
         """What the question is about, in a line."""
-        is_apart = self.error and self.error.text not in self.prose
+        is_apart = self.error and self.error.text not in self.prose and not self.error_is_aside
         return without_volatile(
             f"{self.prose} {self.error.text}" if self.error and is_apart else self.prose
         )
@@ -101,10 +103,18 @@ class Question:
         ]
         return " ".join(dict.fromkeys(sentences)).strip() or self.topic
 
+    @property
+    def circumstances(self) -> str:
+        return (
+            f"{self.error.text} {self.setting}"
+            if self.error and self.error_is_aside
+            else self.setting
+        )
+
     @cached_property
     def whole(self) -> str:
         """The topic with the product's name and the setting."""
-        return f"{self.topic} {without_volatile(self.setting)}".strip()
+        return f"{self.topic} {without_volatile(self.circumstances)}".strip()
 
     def unnamed(self, text: str) -> str:
         text = without_volatile(text)

@@ -29,6 +29,7 @@ _BY_SENTENCE = 30
 _QUESTION_TOKENS = 192
 _OUT_OF_REACH = 2.5  # The reranker moves a score by less than this, so it skips such passages.
 _JUDGED_CHARS = 250
+_KNOWN_ERROR = 0.35
 
 
 @dataclass
@@ -76,19 +77,27 @@ class Search:
     scale: Scale = field(default_factory=Scale)
 
     def with_matching_error(self, question: Question) -> Question:
-        """Of a log's error lines, takes the one that the corpus knows, unless a graver stands."""
-        if len(question.errors) < 2:
+        """Of a log's error lines, takes the one that the corpus knows, unless a graver stands.
+
+        If it knows none, and the asker says enough in their own words, the log is the setting.
+        """
+        if len(question.errors) < 2 and not (question.errors and question.has_log):
             return question
-        merits = []
+        shares, merits = [], []
         for position, error in enumerate(question.errors):
             message = Message(error.signature, self.snapshot)
             holders = self.snapshot.load(
                 self.snapshot.by_keywords(set(keywords(error.signature)), 8)
             )
             known = max((message.share_in(word_pairs(stored)) for stored in holders), default=0)
+            shares.append(known)
             merits.append(known + 0.35 * error.strength - 0.03 * position)
-        taken = question.errors[merits.index(max(merits))]
-        return replace(question, errors=(taken, *(e for e in question.errors if e is not taken)))
+        best = merits.index(max(merits))
+        taken = question.errors[best]
+        errors = (taken, *(error for error in question.errors if error is not taken))
+        says_enough = len(specific_words(question.unnamed(question.prose))) > 1
+        is_aside = says_enough and shares[best] < _KNOWN_ERROR and taken.text not in question.prose
+        return replace(question, errors=errors, error_is_aside=is_aside)
 
     def candidates(self, question: Question) -> list[Candidate]:
         """Every passage worth a score, best first, before reranking."""
@@ -112,7 +121,9 @@ class Search:
         with ThreadPoolExecutor(1) as aside:  # Neither search holds Python's lock for long.
             meant = aside.submit(by_meaning)
             concepts = concepts_of(question.subject, self.snapshot, self.glossary)
-            setting = concepts_of(question.unnamed(question.setting), self.snapshot, self.glossary)
+            setting = concepts_of(
+                question.unnamed(question.circumstances), self.snapshot, self.glossary
+            )
             ids, contrast = self._by_keywords(concepts, wanted), self.snapshot.contrast(self.scale)
         vectors, near = meant.result()
         message = Message(question.topic, self.snapshot)

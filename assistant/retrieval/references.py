@@ -10,7 +10,8 @@ from assistant.text.markup import LINK, plain
 from assistant.text.parts import size_of
 from assistant.text.tokens import name_key
 
-_ONLY_POINTS = 260
+_ONLY_POINTS = 200
+_HOPS = 3
 _POINTS = r"(?:\b(?:see|refer|follow|same|as)\b[^.;]{0,50}?\b|[见同如考照阅][^。；]{0,6}?)"
 _UP = re.compile(
     _POINTS + r"(?:above\b|previous\b|preceding\b|上(?:[文述面一节条]|\W|$)|前[文述一])", re.I
@@ -21,10 +22,18 @@ _DOWN = re.compile(
 _SHORTEST_TITLE = 4
 
 
-def referred_to(passage: Passage, snapshot: Snapshot) -> Passage | None:
+def referred_to(passage: Passage, snapshot: Snapshot) -> list[Passage]:
+    """The passage at the end of its pointers, if there is one."""
+    seen = [passage]
+    while len(seen) <= _HOPS and (found := _next(seen[-1], snapshot)) and found not in seen:
+        seen.append(found)
+    return seen[1:][-1:]
+
+
+def _next(passage: Passage, snapshot: Snapshot) -> Passage | None:
     """Only for one that says little else. A thread's "see above" means a reply, not a section."""
     text = plain(passage.body)
-    if passage.question or size_of(text) > _ONLY_POINTS or "```" in passage.body:
+    if passage.question or size_of(text) > _ONLY_POINTS or "`" in LINK.sub("", passage.body):
         return None
     for link in LINK.finditer(passage.body):
         if "://" not in link[2] and (found := _linked(passage, link[1], link[2], snapshot)):
@@ -38,7 +47,7 @@ def referred_to(passage: Passage, snapshot: Snapshot) -> Passage | None:
         other
         for other in others
         if size_of(name_key(other.title)) >= _SHORTEST_TITLE and other.title not in passage.trail
-        if re.search(rf"[\"“「《'`*]{re.escape(other.title)}[\"”」》'`*]", passage.body, re.I)
+        if re.search(rf"[\"“「《'*]{re.escape(other.title)}[\"”」》'*]", passage.body, re.I)
         or ((up or down) and name_key(other.title) in name_key(text))
     ]
     beside = passage.entry - 1 if up else passage.entry + 1 if down else None

@@ -21,6 +21,7 @@ from assistant.retrieval.references import referred_to
 from assistant.store.snapshot import Store, Visible
 
 _TURNS_REMEMBERED = 5
+_SURE_OF_HALF = 0.8
 _EARLIER_TURN_CHARS = 100_000
 
 
@@ -40,7 +41,7 @@ class Retrieval:
     seconds: float = 0
     leads: tuple[Candidate, ...] = ()
     parts: tuple["Retrieval", ...] = ()
-    """One for each half of a question that two passages answer between them."""
+    """One for each half of a question that is not answered in one place."""
 
 
 class Retriever:
@@ -94,21 +95,23 @@ class Retriever:
         return replace(retrieval, seconds=time.perf_counter() - started)
 
     def _in_halves(self, whole: Retrieval, search: Search) -> Retrieval | None:
-        parts = []
-        for half in halves_of(whole.question):
-            parts.append(self._retrieve(half, search))
-            if parts[-1].decision.status is not Status.ANSWERED:
-                return None
+        halves = [self._retrieve(half, search) for half in halves_of(whole.question)]
+        parts = [half for half in halves if half.decision.status is Status.ANSWERED]
         chosen = tuple(part.decision.chosen[0] for part in parts)
-        if len({(best.passage.file, best.passage.entry) for best in chosen}) < 2:
+        confidence = min((part.decision.confidence for part in parts), default=0)
+        # Without the other half, its own may have lost what it was about.
+        stands_alone = whole.decision.status is Status.NOT_FOUND and confidence >= _SURE_OF_HALF
+        if (
+            len({(best.passage.file, best.passage.entry) for best in chosen}) < 2
+            and not stands_alone
+        ):
             return None
-        confidence = min(part.decision.confidence for part in parts)
         return replace(
             parts[0],
             question=whole.question,
             hits=whole.hits,
             decision=Decision(Status.ANSWERED, chosen, confidence=confidence),
-            parts=tuple(parts),
+            parts=tuple(halves),
         )
 
     def _retrieve(self, question: Question, search: Search) -> Retrieval:
@@ -122,7 +125,7 @@ class Retriever:
         leads_in = bool(places) and places[0].body.rstrip().endswith((":", "："))
         subsections = search.snapshot.subsections_of(places[0]) if leads_in else []
         if decision.status is Status.ANSWERED and not subsections:
-            subsections = list(filter(None, [referred_to(places[0], search.snapshot)]))
+            subsections = referred_to(places[0], search.snapshot)
         is_open = decision.status is Status.NOT_FOUND
         return Retrieval(
             question=question,

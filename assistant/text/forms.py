@@ -57,6 +57,9 @@ def parted(text: str) -> Parted:
         else:
             (found.asked if _is_sentence(bare) else found.setting).append(bare)
     found.asked = list(dict.fromkeys(found.asked))
+    # Under a form's heading, what is asked may be a few words and no sentence.
+    if not found.asked and found.setting and not _FIELD.fullmatch(found.setting[0]):
+        found.asked.append(found.setting.pop(0))
     if not (found.asked or found.pasted):
         found.asked, found.setting = found.setting or headings, []
     return found

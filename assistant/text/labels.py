@@ -23,6 +23,7 @@ _LABELS = {
 }
 _ROLES = {name.strip(): role for role, names in _LABELS.items() for name in names.split(",")}
 _DECORATION = re.compile(r"[(（].*[)）]|/.*| and \w+$|[#*:：]| \w$|[\d一二三四五]$")
+STEP = re.compile(r"\W{0,6}(?:(?i:step) ?\d|第.步|步骤 ?[\d一二三四五六七八九])")
 
 
 def role_of_label(line: str) -> Role | None:

@@ -1,5 +1,7 @@
 """Short answers, and leads."""
 
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,6 +41,30 @@ def test_steps_without_numbers_are_all_shown(make):
     assert all(command in text for command in commands)
 
 
+def test_a_warning_in_plain_prose_goes_with_its_command(make):
+    remarks = ["This cannot be undone.", "It only works on a single node."]
+    page = f"# Projects\n\n## Delete a project\n\n```\nkite delete NAME\n```\n\n{BACKGROUND}\n\n"
+    text = make({"a.md": page + "\n\n".join(remarks)}).ask("How do I delete a project?").text
+    assert all(words in text for words in ("kite delete NAME", *remarks))
+
+
+def test_steps_under_headings_are_one_procedure(make):
+    steps = ["backup", "install", "migrate"]
+    page = "".join(
+        f"## Step {n}: {step}\n\n```\nkite {step}\n```\n\n" for n, step in enumerate(steps, 1)
+    )
+    text = (
+        make({"a.md": f"# Upgrade the server\n\n{page}"}).ask("How do I upgrade the server?").text
+    )
+    assert re.findall(r"kite (\w+)", text) == steps
+
+
+def test_the_half_that_has_an_answer_gets_it(make):
+    answer = make(NETWORK).ask("Where are the logs? How do I enable SAML?")
+    assert "~/.quillon/logs" in answer.text and len(answer.citations) == 1
+    assert "no answer to this part: `How do I enable SAML?`" in answer.text
+
+
 def test_of_a_long_table_the_row_is_shown_under_its_header(make):
     names = [f"{a}_{b}" for a in ("read", "merge", "flush", "sync", "scan") for b in range(30)]
     rows = "".join(
@@ -62,6 +88,7 @@ def test_a_passage_that_only_points_is_followed(make):
     page = (
         "# FAQ\n\n## How do I set up a proxy?\n\nExport `HTTPS_PROXY` first.\n\n"
         "## Why does the download time out?\n\nSee the section above.\n\n"
+        "## Why is the manifest stale?\n\nSame as above.\n\n"
         "## Where is the cache?\n\nIn `~/.cache`.\n\n"
         "## Why is the certificate refused?\n\nSee [this](#how-do-i-set-up-a-proxy).\n\n"
         "## 镜像拉不下来怎么办？\n\n参考“How do I set up a proxy?”。\n"
@@ -69,6 +96,7 @@ def test_a_passage_that_only_points_is_followed(make):
     assistant = make({"a.md": page})
     for asked in (
         "Why does the download time out?",
+        "Why is the manifest stale?",
         "Why is the certificate refused?",
         "镜像拉不下来怎么办",
     ):

@@ -197,3 +197,12 @@ def test_html_and_remote_images_stay_text(visit, served):
         page.wait_for_selector(f"[data-tab={tab.lower()}] .card")
     assert page.evaluate("window.hacked") is None
     expect(page.locator(":is(.chat, .team) :is(img, script, a[href^=javascript])")).to_have_count(0)
+
+
+def test_a_lead_opens_beside_the_refusal(visit):
+    page = visit()
+    reply = ask(page, "Which bazel version does TensorFlow 2.15 need?")
+    expect(reply.locator(".prose-text")).to_contain_text("I am not sure; these may help")
+    reply.locator(".source").first.click()
+    expect(page.locator(".passage")).to_contain_text("May help")
+    expect(page.locator(".passage")).to_contain_text("bazel")

@@ -198,3 +198,12 @@ def test_the_command_starts_behind_a_broken_proxy_and_stops_cleanly(starter_inde
             rest, notices = server.communicate(timeout=30)
         proxy.shutdown()
     assert page.startswith("http://127.0.0.1:") and (rest, notices, seen) == ("", "", [])
+
+
+def test_a_request_names_its_sources_and_language(served):
+    def ask(**fields):
+        return served.visitor.post("/api/ask", json={"question": ASKED} | fields)
+
+    assert ask(sources=["faq.md"], language="zh").json()["language"] == "zh"
+    for fields in ({"sources": ["typo"]}, {"language": "fr"}):
+        assert ask(**fields).status_code == 400

@@ -75,6 +75,8 @@ def test_each_entry_is_a_passage_of_its_own(name, opening, entry, closing):
     [
         "# FAQ\n\n## Why does it stop?\n\nDelete ckpt.lock.\n\nReference: #41\n\n## Is it slow?\n\nNo.\n\nReference: #7\n",
         "# 常见问题\n\n## 为什么停了？\n\n删除 ckpt.lock。\n\n参考：#388\n\n## 很慢吗？\n\n不慢。\n\n参考：#412\n",
+        "# Why does my run fail?\n\nAuthor: Docs team\nDate: 2024-03-01\n\nDelete ckpt.lock.\n",
+        "# Upkeep\n\n## How do I unlock a run?\n\nDelete ckpt.lock.\n",
         "# How do I unlock a run?\n\nDelete ckpt.lock and start it again.\n",
         "# Why can't I start a run?\n\nWhen you start a run twice, it is locked.\n\nDelete ckpt.lock.\n",
         "---\ntitle: Why does my run fail?\n---\n\nI see a lock error.\n\nDelete ckpt.lock.\n",
@@ -165,6 +167,22 @@ def test_an_include_is_replaced_by_its_text(name, line):
     text = shown(page, name, fetch={"gateway.toml": "max_body_mb = 64\n"}.get)
     assert "max_body_mb = 64" in text and "gateway.toml" not in text
     assert "is missing" in shown(page, name)
+
+
+def test_a_yuque_page_may_open_with_an_anchor():
+    (passage,) = read(
+        '<a name="Ab1"></a>\n# 如何导出？\n:::warning\n先停止训练。\n:::\n执行导出<br />然后重启。'
+    )
+    assert passage.body.strip() == "> **Warning:** 先停止训练。\n\n执行导出\n然后重启。"
+
+
+def test_sphinx_roles_link_only_where_the_place_is_known_and_a_setting_keeps_its_default():
+    page = (
+        ".. _here:\n\nTitle\n=====\n\n:doc:`other`, :ref:`this <here>`, :ref:`that <far>`, :func:`~a.b`.\n\n"
+        ".. confval:: batch_size\n   :default: 32\n\n   Rows per batch.\n"
+    )
+    text = shown(page, "a.rst")
+    assert "[other](other), [this](#here), that, `a.b`." in text and "32" in text
 
 
 def test_an_include_of_itself_ends():
