@@ -17,6 +17,8 @@ _DETAILED = 8
 _WORTH_TELLING = 0.3
 _FEW_RARE_WORDS = 3
 _MANY_PRODUCTS = 15
+_USUAL_SCORE = 6
+"""Of a passage on another subject. It stands in where a corpus has hardly any."""
 _UNSURE = Gap("unsure")
 
 
@@ -70,7 +72,7 @@ def assess(question: Question, ranked: Sequence[Candidate], search: Search) -> l
 
 def _standing(candidate: Candidate, ranked: Sequence[Candidate]) -> dict[str, float]:
     """The second passage is often another right one, so leads are over the third and the last."""
-    third, last = (ranked[2].score, ranked[-1].score) if len(ranked) > 2 else (0, 0)
+    third, last = (ranked[2].score, ranked[-1].score) if len(ranked) > 2 else (_USUAL_SCORE,) * 2
     return {
         "lead": min((candidate.score - third) / 10, 1),
         "clear_of_field": min((candidate.score - last) / 6, 1),

@@ -100,7 +100,9 @@ class Retriever:
         chosen = tuple(part.decision.chosen[0] for part in parts)
         confidence = min((part.decision.confidence for part in parts), default=0)
         # Without the other half, its own may have lost what it was about.
-        stands_alone = whole.decision.status is Status.NOT_FOUND and confidence >= _SURE_OF_HALF
+        names_a_gap = any(half.decision.gap and half.decision.gap.subject for half in halves)
+        is_needed = whole.decision.status is Status.NOT_FOUND or names_a_gap
+        stands_alone = is_needed and confidence >= _SURE_OF_HALF
         if (
             len({(best.passage.file, best.passage.entry) for best in chosen}) < 2
             and not stands_alone
