@@ -10,6 +10,7 @@ from assistant.text.injections import without_injections
 from assistant.text.language import has_han
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import (
+    HTML_LINK,
     IMAGE,
     LAYOUT_TAG,
     LINK,
@@ -22,9 +23,6 @@ from assistant.text.markup import (
 )
 
 _ANSWER_LABEL = re.compile(r"^\s*(?:[+*-] )?(?:\*\*)?(?:A|答复?|回答)(?:\*\*)? ?[:：](?:\*\*)?\s*")
-_HTML_LINK = re.compile(
-    r"<a\s[^<>]{0,200}?href=[\"']?([^\s\"'<>]{1,500})[^<>]{0,200}>([^<>]{1,200})</a>", re.I
-)
 _HTML_CODE = re.compile(r"</?code\b[^<>]{0,200}>", re.I)
 _HTML_BLOCK = re.compile(r"[ \t]*</?pre\b[^<>]{0,200}>[ \t]*", re.I)
 _SPAN_OR_LINK = re.compile(rf"`[^`\n]{{1,1000}}`|{LINK.pattern}")
@@ -149,7 +147,7 @@ def _prose(
 ) -> str:
     if RULE.match(line) or _RST_CODE.fullmatch(line):
         return ""
-    line = _HTML_LINK.sub(r"[\2](\1)", line)
+    line = HTML_LINK.sub(r"[\2](\1)", line)
     line = _HTML_CODE.sub("`", line) if "</code>" in line else line
 
     def linked(words: str, target: str, otherwise: str) -> str:

@@ -51,10 +51,11 @@ def _thread_or_notes(page: Page, lines: list[str], origin: Origin) -> list[Entry
     if origin.slugs:
         document = replace(document, blocks=with_anchors(document.blocks, origin.slugs))
     openings = [piece for piece in with_openings(document.blocks) if isinstance(piece, Opening)]
-    if origin.kind == "forum" or not (origin.kind == "docs" or is_rst(lines)):
+    in_rst = is_rst(lines)
+    if origin.kind == "forum" or not (origin.kind == "docs" or in_rst):
         if thread := _as_thread(page, lines, openings, origin):
             return [thread]
-    if openings or page.title or is_rst(lines):
+    if openings or page.title or in_rst:
         return [*notes_of(document)]
     return [*read_plain_notes(page.lines, page.title)]
 

@@ -8,6 +8,9 @@ FENCE = re.compile(r"^[ \t>]{0,40}(?:[-*+] |\d{1,3}\. )?(`{3,}|~{3,})([^`]*)$")
 INLINE_CODE = re.compile(r"(?<!`)(`{1,2})(?!`)([^\n]{1,1000}?)(?<!`)\1(?!`)")
 IMAGE = re.compile(r"!\[([^\[\]\n]{0,300})\]\(([^()\s]{0,1000})[^()\n]{0,200}\)")
 LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(([^()\s]{0,1000})[^()\n]{0,200}\)")
+HTML_LINK = re.compile(
+    r"<a\s[^<>]{0,200}?href=[\"']?([^\s\"'<>]{1,500})[^<>]{0,200}>([^<>]{1,200})</a>", re.I
+)
 URL = re.compile(r"https?://[!#-&*-;=?-Z\\^_a-~]+(?<![.,;:!?])")
 LAYOUT_TAG = re.compile(
     r"</?(a|b|i|u|p|br|em|hr|h[1-6]|ul|ol|li|td|th|tr|div|img|pre|sub|sup|code|font|span|table|kbd"

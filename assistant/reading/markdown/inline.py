@@ -6,14 +6,11 @@ from typing import Any
 
 from markdown_it.common.utils import normalizeReference
 
-from assistant.text.markup import INLINE_CODE, outside_code, tag_remover, unescape
+from assistant.text.markup import HTML_LINK, INLINE_CODE, outside_code, tag_remover, unescape
 
 # Yuque colours the text inside a code span.
 _STYLING = re.compile(r"<(font|span) (?:style|color)=[^<>]{1,300}>(.{0,1000}?)</\1>")
 _CODE = re.compile(r"<(code|kbd|tt)\b[^<>]{0,200}>([^`\n]{1,1000}?)</\1>", re.I)
-_LINK = re.compile(
-    r"<a\s[^<>]{0,200}?href=[\"']?([^\s\"'<>]{1,500})[^<>]{0,200}>([^<>]{1,200})</a>", re.I
-)
 _BREAK = re.compile(r"[ \t]{0,9}</?br ?/?>[ \t]{0,9}\n?", re.I)
 _UNSEEN = re.compile(r"<!--.{0,2000}?-->|\{/\*.{0,2000}?\*/\}|\{: ?[.#\w][^{}\n]{0,80}\}", re.S)
 _REFERENCE = re.compile(r"(?<![\w\]])\[([^\[\]\n]{1,300})\](?:\[([^\[\]\n]{0,100})\])?(?![(:])")
@@ -51,4 +48,4 @@ def _as_code(code: re.Match[str]) -> str:
 
 
 def _without_html(prose: str, line_break: str) -> str:
-    return _BREAK.sub(line_break, _LINK.sub(r"[\2](\1)", _UNSEEN.sub("", prose)))
+    return _BREAK.sub(line_break, HTML_LINK.sub(r"[\2](\1)", _UNSEEN.sub("", prose)))
