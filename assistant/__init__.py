@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from assistant.errors import AssistantError, InputError, ModelError, StoreError
 from assistant.records import (
     Answer,
+    Basis,
     Checked,
     Citation,
     Event,
@@ -27,6 +28,7 @@ __all__ = [
     "Answer",
     "Assistant",
     "AssistantError",
+    "Basis",
     "Checked",
     "Citation",
     "Event",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from assistant.answering.quoting import answer_without_model
 from assistant.answering.verifier import Verifier
 from assistant.errors import InputError, TooLargeError
+from assistant.models.acts import ActReader
 from assistant.models.choice import check_name, find_gguf
 from assistant.models.encoders import Embedder, OnnxChecker, OnnxEmbedder, OnnxReranker, Reranker
 from assistant.models.ocr import is_image, read_image
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
     from assistant.answering.writing import Writer
     from assistant.corpus import Corpus
+    from assistant.passages import Judged
     from assistant.store.indexer import IndexReport
 
 _ATTACHED_CHARS = 200_000
@@ -69,6 +71,7 @@ class Assistant:
             None if settings.reranker == "none" else OnnxReranker(settings.reranker, *local)
         )
         self.checker = None if settings.checker == "none" else OnnxChecker(settings.checker, *local)
+        self.acts = ActReader(*local)
         self.verifier = Verifier(self.embedder, self.checker)
         self.store = Store(settings.index_dir, self.embedder.name)
         glossary = Glossary(settings.workspace / "glossary.toml")
@@ -107,6 +110,10 @@ class Assistant:
     def remove(self, name: str, *, progress: Progress | None = None) -> "IndexReport":
         """Takes a source off the list and out of the index. Its own files stay where they are."""
         return self._corpus.remove(name, progress)
+
+    def inspect(self, path: Path | str) -> "list[tuple[str, Judged | str]]":
+        """By name, how each file there is read and trusted, or why it is set aside."""
+        return list(self._corpus.inspect(path))
 
     def contents(self) -> Contents:
         with self.store.snapshot() as snapshot:
@@ -248,7 +255,7 @@ class Assistant:
     def _corpus(self) -> "Corpus":
         from assistant.corpus import Corpus  # A question needs none of the readers.
 
-        return Corpus(self.settings, self.embedder, self.ledger)
+        return Corpus(self.settings, self.embedder, self.ledger, self.acts)
 
     @cached_property
     def _writer(self) -> "Writer":

@@ -1,16 +1,20 @@
 """Decides which sources an update covers, and keeps the index in step with their list."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assistant.errors import InputError
+from assistant.models.acts import ActReader
 from assistant.models.encoders import Embedder
+from assistant.reading.entries import Unreadable
 from assistant.records import Progress
 from assistant.settings import Settings, Source
 from assistant.sources import catalog
 from assistant.sources.choosing import tried
+from assistant.sources.listing import list_files
 from assistant.store.indexer import (
     IndexReport,
     Update,
@@ -18,8 +22,12 @@ from assistant.store.indexer import (
     remembered_sources,
     update_index,
 )
+from assistant.store.searchable import decided_by
 from assistant.team.ledger import Ledger
 from assistant.workspace import SETTINGS_FILE
+
+if TYPE_CHECKING:
+    from assistant.passages import Judged
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +37,7 @@ class Corpus:
     settings: Settings
     embedder: Embedder
     ledger: Ledger
+    acts: ActReader
 
     def index(
         self, paths: Sequence[Path | str], rebuild: bool, progress: Progress | None
@@ -78,6 +87,21 @@ class Corpus:
         catalog.drop(self.settings, name, self._current())
         return self._update(self.settings.workspace_sources(), progress)
 
+    def inspect(self, named: Path | str) -> Iterator[tuple[str, "Judged | str"]]:
+        """Each file there as an update would read it, or why it would be set aside."""
+        path = Path(named).expanduser().resolve()
+        if not path.exists():
+            raise InputError(f"{named} does not exist. Name a file or a folder.")
+        around = [s for s in self._indexed_and_listed().values() if path.is_relative_to(s.path)]
+        source = max(around, key=lambda s: len(s.path.parts), default=Source(path=path))
+        inside = () if path == source.path else (path.relative_to(source.path).as_posix(),)
+        decisions = self.ledger.decisions()
+        for file in list_files([source.model_copy(update={"paths": inside or source.paths, "exclude": ()})]).files:
+            try:
+                yield file.name, file.read(self.acts, decided_by(decisions.get(Path(file.name).name, {})))[0]
+            except (Unreadable, OSError) as reason:
+                yield file.name, getattr(reason, "strerror", None) or str(reason)
+
     def _current(self) -> Sequence[Source]:
         """The paths that this index was last given, with today's settings; else the workspace's."""
         listed = self.settings.workspace_sources()
@@ -116,6 +140,7 @@ class Corpus:
             team,
             skipped,
             self.ledger,
+            self.acts,
         )
         return update_index(
             settings.index_dir, update, self.embedder, progress or (lambda *_: None)

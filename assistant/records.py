@@ -21,6 +21,29 @@ class Trust(StrEnum):
         return self in (Trust.ACCEPTED, Trust.DOCUMENTED)
 
 
+class Basis(StrEnum):
+    """Why a passage has its trust."""
+
+    MARK = "mark"
+    ASKER = "asker"
+    ROLE = "role"
+    DECISION = "decision"
+    FAQ = "faq"
+    DOCUMENT = "document"
+
+
+def standing(trust: Trust, basis: Basis | None) -> str:
+    """What to call it before a reader: nobody accepted a maintainer's reply, or an FAQ's entry."""
+    is_unaccepted = trust is Trust.ACCEPTED and basis in (Basis.ROLE, Basis.FAQ)
+    return str(basis if is_unaccepted else trust)
+
+
+class PageKind(StrEnum):
+    DOCUMENT = "document"
+    THREAD = "thread"
+    UNCLEAR = "unclear"
+
+
 class Status(StrEnum):
     ANSWERED = "answered"
     UNCONFIRMED = "unconfirmed"
@@ -67,6 +90,8 @@ class Passage:
     """The id of its heading: the author's, or the one that its published site gives it."""
     links: tuple[tuple[str, str], ...] = ()
     """Each relative link of its text, with its address on the published site."""
+    basis: Basis | None = None
+    """None where nothing speaks for it or against it."""
 
     @property
     def body(self) -> str:
@@ -129,6 +154,7 @@ class Citation:
     quote: str
     page: int | None = None
     sheet: str | None = None
+    basis: Basis | None = None
 
     @classmethod
     def of(cls, n: int, passage: Passage) -> "Citation":
@@ -143,14 +169,20 @@ class Citation:
             quote=passage.text,
             page=passage.page,
             sheet=passage.sheet,
+            basis=passage.basis,
         )
 
     @property
     def place(self) -> str:
         return _place(self.file, self.lines, self.page, self.sheet)
 
+    @property
+    def standing(self) -> str:
+        return standing(self.trust, self.basis)
+
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"lines": list(self.lines), "trust": self.trust.value}
+        basis = self.basis.value if self.basis else None
+        return asdict(self) | {"lines": list(self.lines), "trust": self.trust.value, "basis": basis}
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ import re
 
 _MESSAGES = {
     "accepted": ("The accepted answer to “{title}” {marks}:", "“{title}”的已采纳回答 {marks}："),
+    "role": ("A maintainer's reply to “{title}” {marks}:", "维护者对“{title}”的回复 {marks}："),
+    "faq": ("The answer to “{title}” {marks}:", "“{title}”的解答 {marks}："),
     "documented": ("From “{title}” {marks}:", "摘自“{title}” {marks}："),
     "general": (
         "**General advice.** This reply is a checklist, not a confirmed fix for this exact error.",
@@ -85,6 +87,8 @@ def without_own_words(answer: str) -> str:
     """An answer's text without the lines that introduce its sources and their questions."""
     frames = (
         "accepted",
+        "role",
+        "faq",
         "documented",
         "general",
         "also",

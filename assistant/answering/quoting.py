@@ -7,7 +7,7 @@ from assistant.answering.extracts import Extractor
 from assistant.answering.formatting import as_code, as_link, as_text, has_glued_code, readable
 from assistant.answering.messages import say
 from assistant.answering.refusing import refusal
-from assistant.records import Answer, Citation, Lead, Mode, Passage, Status, Trust
+from assistant.records import Answer, Citation, Lead, Mode, Passage, Status, Trust, standing
 from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.retriever import Retrieval
 
@@ -100,7 +100,7 @@ def _fix(retrieval: Retrieval, room: int, cited: list[Passage], language: str, m
     marks = "".join(f"[{len(cited) + n}]" for n in range(1, len(sources) + 1))
     cited += sources
     blocks = [say("general", language)] if first.general else []
-    blocks += [say(first.trust.value, language, title=as_text(_title(first)), marks=marks)]
+    blocks += [say(standing(first.trust, first.basis), language, title=as_text(_title(first)), marks=marks)]
     blocks += [*_numbered_questions(first), *_readable(extract.text, shown, language)]
     for further in fix[len(own) :]:
         text = Extractor(further.text, best).extract(_ROOM_FOR_REPLY).text

@@ -13,6 +13,8 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from assistant.models.acts import WEIGHTS, Act
+from assistant.models.adapting import ActModel
 from assistant.models.quantizing import quantize_products
 from assistant.models.tokenizing import save_tokenizer
 
@@ -39,6 +41,9 @@ def export(kind: str, source: Path, target: Path) -> None:
     if kind == "embedder":
         loaded = SentenceTransformer(str(source), **options)
         model, output, labels = loaded, "sentence_embedding", []
+    elif kind == "acts":
+        loaded = SentenceTransformer(str(source), **options)
+        model, output, labels = ActModel(source, len(Act)).merge(WEIGHTS), "acts", list(Act)
     else:
         loaded = CrossEncoder(str(source), **options)
         model, output = loaded.model, "logits"
@@ -62,7 +67,7 @@ def export(kind: str, source: Path, target: Path) -> None:
         dynamo=False,
     )
     # The cross-encoders read a few pairs a question, and thresholds rest on their exact scores.
-    if kind == "embedder":
+    if kind != "cross-encoder":
         onnx.save(quantize_products(onnx.load(full)), full)
     quantize_dynamic(
         full,

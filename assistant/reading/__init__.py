@@ -1,4 +1,4 @@
-"""Turns bytes into threads and notes, and those into passages. Structure comes from content."""
+"""Turns bytes into threads and notes, and assigns no trust. Structure comes from content."""
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise it when unchanged files would be read differently: the next update reads them again."""

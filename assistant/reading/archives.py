@@ -7,12 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from assistant.reading.entries import Unreadable
+from assistant.reading.entries import Unreadable, Reading
 from assistant.reading.exports.slack import Members, is_export, read_export
 from assistant.reading.limits import MAX_ARCHIVE_DEPTH, MAX_EXPANDED_BYTES, MAX_MEMBERS, check_size
 from assistant.reading.origin import Origin
-from assistant.reading.passages import joined
-from assistant.records import Passage
 from assistant.text.language import printable
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -36,10 +34,10 @@ class Budget:
             raise Unreadable(f"it holds over {MAX_MEMBERS:,} files; split it")
 
 
-Reader = Callable[[Origin, bytes, Budget], list[Passage]]
+Reader = Callable[[Origin, bytes, Budget], list[Reading]]
 
 
-def read_zip(data: bytes, origin: Origin, budget: Budget, read: Reader) -> list[Passage]:
+def read_zip(data: bytes, origin: Origin, budget: Budget, read: Reader) -> list[Reading]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         budget.spend(entries)
@@ -57,16 +55,16 @@ def read_zip(data: bytes, origin: Origin, budget: Budget, read: Reader) -> list[
             if (name := _name(entry, origin))
         }
         if is_export(members):
-            return read_export(members, origin)
+            return [read_export(members, origin)]
         budget.depth += 1
-        passages = joined(_read_members(members, origin, budget, read))
+        readings = list(_read_members(members, origin, budget, read))
         budget.depth -= 1
-    if not passages:
+    if not readings:
         raise Unreadable("an archive with nothing to read in it")
-    return passages
+    return readings
 
 
-def _read_document(data: bytes, names: set[str], origin: Origin) -> list[Passage]:
+def _read_document(data: bytes, names: set[str], origin: Origin) -> list[Reading]:
     if any(name.startswith("word/document") for name in names):
         from assistant.reading.word import read_word
 
@@ -105,12 +103,12 @@ def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _read_members(
     members: Members, origin: Origin, budget: Budget, read: Reader
-) -> Iterator[list[Passage]]:
+) -> Iterator[Reading]:
     for name in sorted(members):
         inner = replace(origin, file=name)
         try:
-            passages = read(inner, members[name](), budget)
+            readings = read(inner, members[name](), budget)
         except Unreadable as reason:
             inner.warn(f"skipped: {reason}")
         else:
-            yield [replace(p, file=origin.file, member=p.cited_file) for p in passages]
+            yield from (replace(reading, member=reading.member or name) for reading in readings)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from assistant.reading.times import date_in
 from assistant.text.markup import URL, fenced_lines
 
 _FOOTER = re.compile(
@@ -15,7 +16,6 @@ _SOURCE_LINE = re.compile(
     r"\W{0,2}[:：]\W{0,4}(?=https?://)",
     re.I,
 )
-DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年](0?[1-9]|1[0-2])[-/.月](3[01]|[12]\d|0?[1-9])(?!\d)日?")
 _DATE_LINE = re.compile(
     r"^\W{0,4}(?:Date|Published|Updated|日期|发布时间|更新时间)\W{0,2}[:：]", re.I
 )
@@ -38,11 +38,6 @@ def source_url(line: str) -> str | None:
     label = _SOURCE_LINE.match(line)
     url = URL.match(line, label.end()) if label else None
     return url[0] if url else None
-
-
-def date_in(line: str) -> str | None:
-    found = DATE.search(line)
-    return f"{found[1]}-{int(found[2]):02}-{int(found[3]):02}" if found else None
 
 
 def clean_page(text: str) -> Page:

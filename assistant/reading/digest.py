@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from assistant.reading.boilerplate import Page, source_url
-from assistant.reading.entries import Excerpt, Reply, Thread
-from assistant.reading.threads.marks import parse_header, without_trailer
-from assistant.records import Trust
+from assistant.reading.entries import Excerpt, Mark, Post, Thread
+from assistant.reading.threads.frames import frame_of
+from assistant.reading.threads.unlabelled import without_trailer
 from assistant.text.markup import fenced_lines, plain
 
 _QUESTION = re.compile(
@@ -20,6 +20,9 @@ _ANSWER = re.compile(
     r"|(?P<other>其[他它]回答|网友回答|回复|Reply|Other answers?)|回答|答案|答复|解答|答|Answer|A)"
     r" ?[\d一二三四五六七八九]{0,4} ?(?P<mark>[(（\[【][^\n]{1,20}[)）\]】])? ?[:：](?:\*\*)?\s*",
     re.I,
+)
+_TEAM_ANSWER = re.compile(
+    r"# (?P<title>.+)\n\n(?:```\n(?:(?!```).*\n)*```\n\n)*### Reply 1 · Accepted · (?P<date>[\d-]{10})\n"
 )
 
 
@@ -71,24 +74,29 @@ def _thread(lines: list[str], unlabelled: list[str], item: _Item, end: int) -> T
     asked = [_QUESTION.sub("", lines[item.start]), *lines[item.start + 1 : item.answers[0]]]
     question = "\n".join(asked).strip()
     bounds = pairwise([*item.answers, link or end])
-    return Thread(
-        title=plain(question.partition("\n")[0]),
-        question=question,
-        replies=tuple(
-            Reply(Excerpt.of(unlabelled, start, stop), _trust(lines[start], len(item.answers)))
-            for start, stop in bounds
-        ),
-        url=source_url(lines[link]) if link else None,
+    posts = tuple(
+        Post(Excerpt.of(unlabelled, start, stop), mark=_mark(lines[start], len(item.answers)))
+        for start, stop in bounds
     )
+    opening = Post(Excerpt(question, item.start + 1, item.answers[0]), url=source_url(lines[link]) if link else None)
+    return Thread(plain(question.partition("\n")[0]), opening, posts)
 
 
-def _trust(line: str, answers: int) -> Trust:
-    """A question's only answer is an FAQ's answer. One among several needs a mark."""
+def _mark(line: str, answers: int) -> Mark | None:
     label = _ANSWER.match(line)
     assert label is not None
-    if mark := parse_header(label["mark"] or ""):
-        accepted = mark.accepted
-    else:
-        marked = label["reference"] or without_trailer(line) is not None
-        accepted = bool(marked or (answers == 1 and not label["other"]))
-    return Trust.ACCEPTED if accepted else Trust.UNCONFIRMED
+    if mark := frame_of(label["mark"] or "").mark:
+        return mark
+    if label["reference"] or without_trailer(line) is not None:
+        return Mark.ACCEPTED
+    return Mark.LISTED if answers == 1 and not label["other"] else None
+
+
+def read_team_answer(page: Page) -> list[Thread]:
+    """A page as `corpus/team/` has them. Whatever follows its header is the answer, whole."""
+    found = _TEAM_ANSWER.match("\n".join(page.lines))
+    start = found[0].count("\n") if found else 0
+    if found is None or any(re.match(r"### Reply \d", line) for line in page.lines[start:]):
+        return []
+    answer = Post(Excerpt.of(page.lines, start, len(page.lines)), mark=Mark.ACCEPTED, date=found["date"])
+    return [Thread(plain(found["title"]), Post(Excerpt.of(page.lines, 1, start - 1)), (answer,))]

@@ -1,11 +1,12 @@
-"""What the readers find in a page: threads and notes."""
+"""What the readers find in a page: threads and notes. Neither says what to trust."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from assistant.reading.document import Block, Paragraph
-from assistant.records import Trust
 from assistant.text.markup import LAYOUT_TAG, RULE
+from assistant.text.tokens import name_key
 
 
 class Unreadable(Exception):
@@ -35,22 +36,57 @@ class Excerpt:
         return Paragraph(self.text, lines=(self.first_line, self.last_line))
 
 
-@dataclass(frozen=True)
-class Reply:
-    excerpt: Excerpt
-    trust: Trust = Trust.UNCONFIRMED
+class Mark(StrEnum):
+    """What the page itself says of a post, outside its body."""
+
+    ACCEPTED = "accepted"
+    TICKED = "ticked"
+    """By the asker or a maintainer. It may mean no more than "seen"."""
+    LISTED = "listed"
+    """The only answer that a list of questions gives."""
+    DOCUMENTED = "documented"
+    UNACCEPTED = "unaccepted"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True, eq=False)
+class Post:
+    body: Excerpt
+    author: str = ""
+    is_asker: bool = False
+    is_staff: bool = False
+    mark: Mark | None = None
+    floor: int | None = None
     date: str | None = None
+    seconds: float | None = None
     url: str | None = None
+    addressees: tuple[str, ...] = ()
+    parent: Excerpt | None = None
+    """The body of the post that it answers, by the page's nesting or by a quote."""
+    is_guess: bool = False
+    """It may answer another question than the one that it was put under."""
+
+    @property
+    def text(self) -> str:
+        return self.body.text
+
+    def is_called(self, name: str) -> bool:
+        """A mention ends at a space, so "@Li" has to do for "Li Wei"."""
+        parts = self.author.replace("（", " ").replace("(", " ").replace("-", " ").split()
+        return bool(name_key(name)) and name_key(name) in map(name_key, [self.author, *parts])
 
 
 @dataclass(frozen=True)
 class Thread:
     title: str
-    question: str
-    replies: tuple[Reply, ...]
-    url: str | None = None
-    date: str | None = None
+    question: Post
+    posts: tuple[Post, ...]
+    """All that follow the question, the asker's own too, oldest first."""
     page: str = ""
+    is_unclear: bool = False
+    """Several people seem to speak, but the page does not show who says what."""
+    is_comments: bool = False
+    """It stands under an article, or inside one."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +97,28 @@ class Note:
     trail: tuple[str, ...]
     blocks: tuple[Block, ...]
     heading_chars: int = 0
-    trust: Trust = Trust.DOCUMENTED
+    is_faq_entry: bool = False
     url: str | None = None
     date: str | None = None
     anchor: str = ""
 
 
 Entry = Thread | Note
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The entries of a page, a sheet, or a member of an archive."""
+
+    entries: Sequence[Entry]
+    origins: Sequence[int] = ()
+    """For each line that the entries count, the file's line, page or paragraph."""
+    member: str = ""
+    sheet: str | None = None
+    is_paged: bool = False
+
+    def line_in_file(self, line: int) -> int:
+        return self.origins[min(line, len(self.origins)) - 1] if self.origins else line
 
 
 def _is_filler(line: str) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from assistant.errors import AssistantError
 from assistant.reading import archives
 from assistant.reading.converted import Converted
 from assistant.reading.decoding import decode
-from assistant.reading.entries import Unreadable
+from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.exports.json_files import read_json
 from assistant.reading.html import read_html
 from assistant.reading.html_text import is_html
@@ -26,41 +27,46 @@ _OTHER_FORMATS = {
 }
 
 
-def read_passages(
-    origin: Origin, data: bytes, budget: archives.Budget | None = None
-) -> list[Passage]:
-    """The passages of one file, secrets masked. Raises `Unreadable` if it gives none."""
+def read_file(origin: Origin, data: bytes, budget: archives.Budget | None = None) -> list[Reading]:
+    """Secrets are masked. Raises `Unreadable` if it cannot be read."""
     with explaining_damage():
         return _read(origin, data, budget or archives.Budget())
+
+
+def read_passages(origin: Origin, data: bytes, budget: archives.Budget | None = None) -> list[Passage]:
+    """The released way in. `assistant.passages` does the work."""
+    from assistant.passages import judged
+
+    return judged(read_file(origin, data, budget), origin).passages
 
 
 @contextmanager
 def explaining_damage() -> Iterator[None]:
     try:
         yield
-    except Unreadable:
+    except (Unreadable, AssistantError):
         raise
     except Exception as error:  # The formats' libraries raise all kinds at a broken file.
         raise Unreadable(f"damaged ({type(error).__name__}); save or export it again") from None
 
 
-def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Passage]:
+def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Reading]:
     check_size(len(data))
     if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"%%EOF" in data[-1024:]):
         from assistant.reading.pdf import read_pdf
 
-        return read_pdf(data, origin)
+        return [read_pdf(data, origin)]
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return archives.read_zip(data, origin, budget, read_passages)
+        return archives.read_zip(data, origin, budget, read_file)
     if reason := next((why for mark, why in _OTHER_FORMATS.items() if data.startswith(mark)), None):
         raise Unreadable(reason)
     text = decode(data)
     if is_html(text):
-        return read_html(text, origin)
-    return read_json(text, origin) or read_delimited(text, origin) or _read_page(text, origin)
+        return [read_html(text, origin)]
+    return [read_json(text, origin) or read_delimited(text, origin) or _read_page(text, origin)]
 
 
-def _read_page(text: str, origin: Origin) -> list[Passage]:
+def _read_page(text: str, origin: Origin) -> Reading:
     check_size(len(text), MAX_PAGE_CHARS)
     lines, numbers = zip(*with_includes(text, origin.fetch, origin.warn), strict=True)
     return Converted(list(lines), list(numbers)).as_page(origin)

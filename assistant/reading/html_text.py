@@ -20,9 +20,9 @@ _IS_HTML = re.compile(
 )
 _OPENS_A_BLOCK = re.compile(r"\s*<(?:h[1-6]|p|div|main|article|section|meta|title)\b", re.I)
 _NESTING_TAG = re.compile(r"<(/?)(?:div|span|section|article|blockquote|ul|ol|table)\b", re.I)
-_FURNITURE = ["script", "style", "nav", "footer", "aside", "button", "template", "noscript", "svg"]
+_FURNITURE = ["script", "style", "nav", "footer", "button", "template", "noscript", "svg"]
 _BLOCKS = frozenset(
-    "p div li tr br ul ol table section article main header blockquote dd dt h1 h2 h3 h4 h5 h6".split()
+    "p div li tr br ul ol table section article main header blockquote cite aside dd dt h1 h2 h3 h4 h5 h6".split()
 )
 _BUILD_HASH = re.compile(r"__(?=[a-z-]*\d)[a-z0-9-]{4,8}$")
 _HIDDEN_CLASS = frozenset(["hidden", "d-none", "hide"])
@@ -56,7 +56,7 @@ def parse_html(text: str) -> BeautifulSoup:
 
 
 def without_furniture(soup: BeautifulSoup) -> BeautifulSoup:
-    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag)):
+    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag) or (tag.name == "aside" and "quote" not in classes_of(tag))):
         element.extract()
     return soup
 
@@ -106,7 +106,16 @@ def blocks_of(root: Tag) -> Iterator[tuple[str, int]]:
                 if re.fullmatch(r"h[1-6]|li", node.name):
                     text = "- " if node.name == "li" else "#" * int(node.name[1]) + " "
                 text += " " if node.name in ("td", "th") else ""
+                if node.name in ("blockquote", "aside") and (quote := _as_quote(node)):
+                    yield quote, line
+                    continue
                 pending += [None] * (node.name in _BLOCKS) + list(reversed(node.contents))
+
+
+def _as_quote(element: Tag) -> str:
+    inner = Tag(name="div")
+    inner.extend(list(element.contents))
+    return "\n".join(f"> {line}" for text, _ in blocks_of(inner) for line in text.split("\n"))
 
 
 def _as_link(anchor: Tag) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from assistant.models.acts import ActReader, default_reader
 from assistant.reading.anchors import Slugs
 from assistant.text.secrets import mask_secrets
 from assistant.text.tokens import name_key
@@ -31,6 +32,8 @@ class Origin:
     """The text of another file of its source, for a page that includes one."""
     slugs: Slugs | None = None
     """How its site makes ids of headings, if it is published."""
+    trust: str = "marks"
+    acts: ActReader = field(default_factory=default_reader)
 
     @property
     def suffix(self) -> str:

@@ -8,7 +8,6 @@ from itertools import takewhile
 from assistant.reading.document import Block, Document, markdown_of
 from assistant.reading.entries import Note
 from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
-from assistant.records import Trust
 from assistant.text.cues import asks, reports_trouble, specific_words
 from assistant.text.labels import STEP, role_of_label
 from assistant.text.logs import error_in
@@ -142,7 +141,7 @@ def _note(section: _Section, trail: tuple[str, ...], answers: bool, anchor: str)
         trail=tuple(name for name in trail if name != title),
         blocks=blocks,
         heading_chars=len(markdown_of(blocks)) - len(body),
-        trust=Trust.ACCEPTED if answers else Trust.DOCUMENTED,
+        is_faq_entry=answers,
         anchor=anchor,
     )
 

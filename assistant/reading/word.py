@@ -14,12 +14,10 @@ from docx.text.run import Run
 
 from assistant.reading.converted import Converted
 from assistant.reading.document import fenced
-from assistant.reading.entries import Unreadable
+from assistant.reading.entries import Unreadable, Reading
 from assistant.reading.origin import Origin
-from assistant.reading.passages import joined, passages_of
 from assistant.reading.tables.columns import find_table
 from assistant.reading.tables.threads import threads_of_table
-from assistant.records import Passage
 from assistant.text.markup import URL
 
 _CODE = re.compile(r"code|source|preformatted|verbatim|代码|mono|courier|consolas|menlo", re.I)
@@ -30,12 +28,12 @@ _RUNS = (
 )
 
 
-def read_word(data: bytes, origin: Origin) -> list[Passage]:
+def read_word(data: bytes, origin: Origin) -> list[Reading]:
     document = docx.Document(io.BytesIO(data))
     styles = {style.style_id: style for style in document.styles}
     modified = document.core_properties.modified
     converted = Converted(date=modified.date().isoformat() if modified else None)
-    tables: list[list[Passage]] = []
+    tables: list[Reading] = []
     number = 1
     blocks = [_block(element, document, styles) for element in _contents(document.element.body)]
     for kind, group in groupby(blocks, key=lambda block: block[0]):
@@ -55,10 +53,10 @@ def read_word(data: bytes, origin: Origin) -> list[Passage]:
     if document.element.xpath(".//w:footnoteReference"):
         origin.warn("its footnotes are not read; move what matters into the text")
     if not tables:
-        return converted.as_page(origin)
+        return [converted.as_page(origin)]
     with suppress(Unreadable):  # Nothing but a title may stand beside the tables.
         tables.append(converted.as_page(origin))
-    return joined(tables)
+    return tables
 
 
 def _contents(parent: Any) -> Iterator[Any]:
@@ -132,11 +130,11 @@ def _cell_text(cell: Any, document: Any) -> str:
 
 def _add_table(
     converted: Converted, rows: list[list[str]], number: int, origin: Origin
-) -> list[list[Passage]]:
+) -> list[Reading]:
     """A table of questions gives passages of its own; any other stays in the text."""
     if table := find_table((n, n, cells) for n, cells in enumerate(rows, number)):
         with suppress(Unreadable):
-            return [passages_of(origin.file, threads_of_table(table, origin, converted.date))]
+            return [Reading(threads_of_table(table, origin, converted.date))]
     if all(len(cells) == 1 for cells in rows):  # A frame around code or a note.
         converted.add_paragraph("\n".join(cells[0] for cells in rows), number)
         return []

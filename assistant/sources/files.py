@@ -3,20 +3,23 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from assistant.models.acts import ActReader
 from assistant.reading.boilerplate import take_front_matter
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
-from assistant.reading.exports.slack import read_export
 from assistant.reading.includes import MAY_INCLUDE, with_includes
 from assistant.reading.limits import check_size
 from assistant.reading.origin import Origin
-from assistant.records import Passage
 from assistant.settings import Source
 from assistant.sources.sites import PAGES, Published, Site
+
+if TYPE_CHECKING:
+    from assistant.passages import Decided, Judged
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,14 @@ class SourceFile:
                 digest.update(self._included(data).encode(errors="replace"))
         return digest.hexdigest()
 
-    def read(self) -> tuple[list[Passage], str | None]:
+    def read(
+        self, acts: ActReader, decided: "Decided" = lambda passage: None
+    ) -> tuple["Judged", str | None]:
         """Its passages, and what was left out of them."""
         # An update that finds nothing changed need not import the readers.
-        from assistant.reading.files import explaining_damage, read_passages
+        from assistant.passages import judged
+        from assistant.reading.exports.slack import read_export
+        from assistant.reading.files import explaining_damage, read_file
 
         origin = Origin(
             self.name,
@@ -56,18 +63,19 @@ class SourceFile:
             in_docs_site=bool(self.site or self.published),
             fetch=self._neighbour,
             slugs=self.published.slugs if self.published else None,
+            trust=self.source.trust,
+            acts=acts,
         )
-        if not self.members:
-            data = self._bytes(self.path)
-            passages = read_passages(origin, data)
-            if self.published:
-                is_page = self.path.suffix.lower() in PAGES
-                fields = take_front_matter(decode(data).split("\n")) if is_page else {}
-                passages = [self.published.linked(passage, fields) for passage in passages]
-            return passages, origin.summary()
         members = {name: partial(self._bytes, path) for name, path in self.members.items()}
+        data = b"" if members else self._bytes(self.path)
         with explaining_damage():
-            return read_export(members, origin), origin.summary()
+            readings = [read_export(members, origin)] if members else read_file(origin, data)
+            found = judged(readings, origin, decided)
+        if self.published and not members:
+            is_page = self.path.suffix.lower() in PAGES
+            fields = take_front_matter(decode(data).split("\n")) if is_page else {}
+            found = replace(found, passages=[self.published.linked(p, fields) for p in found.passages])
+        return found, origin.summary()
 
     def _included(self, data: bytes) -> str:
         """A page changes with the files that it includes."""

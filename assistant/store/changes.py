@@ -3,13 +3,14 @@
 import hashlib
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from assistant.models.acts import ActReader
 from assistant.reading import READER_VERSION
 from assistant.reading.entries import Unreadable
-from assistant.records import Passage, Progress, Trust
+from assistant.records import PageKind, Passage, Progress, Trust
 from assistant.sources.files import SourceFile
 from assistant.sources.listing import Listing
 from assistant.store import searchable
@@ -23,12 +24,15 @@ class ReadFile:
     passages: list[Passage] = field(default_factory=list)
     set_aside: str | None = None
     warning: str | None = None
+    kind: PageKind | None = None
+
+    @cached_property
+    def parts(self) -> list[list[str]]:
+        return searchable.parts_of_each(self.passages)
 
     @cached_property
     def vectors(self) -> list[tuple[searchable.VectorText, ...]]:
-        """For each passage; empty for one that no search should find."""
-        wanted = zip(self.passages, searchable.findable(self.passages), strict=True)
-        return [searchable.vector_texts(p) if is_wanted else () for p, is_wanted in wanted]
+        return list(map(searchable.vector_texts, self.passages, self.parts))
 
 
 @dataclass
@@ -42,6 +46,7 @@ def find_changes(
     database: sqlite3.Connection,
     listing: Listing,
     decisions: searchable.Decisions,
+    acts: ActReader,
     progress: Progress,
     earlier: sqlite3.Connection | None = None,
 ) -> Changes:
@@ -57,7 +62,7 @@ def find_changes(
         try:
             digest = _digest(file, decided)
             if known.get(file.name) != digest:
-                changes.read.append(_read(file, digest, decided))
+                changes.read.append(_read(file, digest, decided, acts))
         except (Unreadable, OSError) as error:
             is_passing = isinstance(error, OSError)
             reason = (
@@ -98,22 +103,7 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
     return hashlib.sha256(f"{options!r} {given!r} {file.digest()}".encode()).hexdigest()
 
 
-def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust]) -> ReadFile:
-    passages, warning = file.read()
-    if file.source.trust == "none":
-        passages = [
-            replace(p, trust=Trust.UNCONFIRMED) if p.trust.is_evidence else p for p in passages
-        ]
-    if decided:
-        passages = [
-            replace(p, trust=decided.get(searchable.decision_key(p), p.trust)) for p in passages
-        ]
-    if file.source.trust == "replies":
-        settled = {passage.entry for passage in passages if passage.trust.is_evidence}
-        passages = [
-            replace(p, trust=Trust.DOCUMENTED)
-            if p.trust is Trust.UNCONFIRMED and p.entry not in settled
-            else p
-            for p in passages
-        ]
-    return ReadFile(file, digest, passages, None, warning)
+def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust], acts: ActReader) -> ReadFile:
+    found, warning = file.read(acts, searchable.decided_by(decided))
+    # Read without the act model, it is read again next time.
+    return ReadFile(file, "" if acts.has_failed else digest, found.passages, None, warning, found.kind)

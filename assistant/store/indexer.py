@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from assistant.errors import InputError, StoreError
+from assistant.models.acts import ActReader, default_reader
 from assistant.models.encoders import Embedder, prompts_of
 from assistant.records import Progress
 from assistant.settings import Source
@@ -62,6 +63,7 @@ class Update:
     team: Path | None = None
     skipped: Collection[Path] = ()
     book: upgrading.DecisionBook | None = None
+    acts: ActReader = field(default_factory=default_reader)
 
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
@@ -163,12 +165,12 @@ def _changes(
     decisions = update.decisions
     if book := update.book if decisions else None:
         if old:
-            decisions = book.move(upgrading.heirs_of(old, listing.files, decisions))
+            decisions = book.move(upgrading.heirs_of(old, listing.files, decisions, update.acts))
         elif not update.rebuild:
             decisions = book.move(
-                upgrading.heirs_by_title(database, listing.files, book.retired_titles())
+                upgrading.heirs_by_title(database, listing.files, book.retired_titles(), update.acts)
             )
-    changes = find_changes(database, listing, decisions, progress, earlier=old)
+    changes = find_changes(database, listing, decisions, update.acts, progress, earlier=old)
     changes.read += upgrading.out_of_reach(old, changes.unreachable) if old else ()
     return changes
 

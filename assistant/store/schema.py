@@ -10,7 +10,7 @@ from typing import Any
 from assistant.errors import StoreError
 from assistant.settings import DEFAULT_EMBEDDER, FORMER_EMBEDDER
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DATABASE = "index.sqlite"
 
 _SCHEMA = f"""
@@ -19,7 +19,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
     origin TEXT NOT NULL, product TEXT NOT NULL, is_product_set INTEGER NOT NULL, link TEXT,
-    date TEXT, set_aside TEXT, warning TEXT
+    date TEXT, set_aside TEXT, warning TEXT, kind TEXT
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
@@ -50,6 +50,7 @@ COMMIT;
 _EMBEDDED_PARTS = {
     2: "SELECT parts.*, gist_vector AS vector FROM parts JOIN passages p ON p.id = passage_id",
     3: "SELECT * FROM parts",
+    4: "SELECT * FROM parts",
 }
 
 
@@ -98,11 +99,15 @@ def embedded_parts(database: sqlite3.Connection) -> str:
     return f"({_EMBEDDED_PARTS[format_of(database)]})"
 
 
-def is_outdated(folder: Path) -> bool:
-    """Whether it is of the former format, which answers until an update replaces it."""
+def format_in(folder: Path) -> int:
     with suppress(StoreError), connect(folder) as database:
-        return format_of(database) < FORMAT_VERSION
-    return False
+        return format_of(database)
+    return FORMAT_VERSION
+
+
+def is_outdated(folder: Path) -> bool:
+    """Whether it is of a former format, which answers until an update replaces it."""
+    return format_in(folder) < FORMAT_VERSION
 
 
 def _opened(path: Path, is_writer: bool) -> sqlite3.Connection:
@@ -160,5 +165,5 @@ def check_readable(database: sqlite3.Connection, embedder: str, folder: Path) ->
     """Whoever left `embedder` alone has an index of the former default, and it still serves."""
     meta = read_meta(database)
     are_defaults = (meta.get("embedder"), embedder) == (FORMER_EMBEDDER, DEFAULT_EMBEDDER)
-    if not (are_defaults and format_of(database) < FORMAT_VERSION):
+    if not (are_defaults and format_of(database) == 2):
         check_embedder(meta, embedder, folder)

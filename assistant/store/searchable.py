@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from assistant.records import Passage, Trust
+from assistant.records import Basis, Passage, Trust
 from assistant.sources.links import link_at
 from assistant.text.language import normalize
 from assistant.text.markup import one_line
@@ -37,52 +37,61 @@ def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 
 
-def to_record(passage: Passage) -> str:
-    return json.dumps({name: getattr(passage, name) for name in _FIELDS}, ensure_ascii=False)
+def to_record(passage: Passage, repeats_question: bool) -> str:
+    """A thread's question is stored with its first passage alone."""
+    fields = {name: getattr(passage, name) for name in _FIELDS}
+    return json.dumps(fields | ({"question": None} if repeats_question else {}), ensure_ascii=False)
 
 
-def from_record(record: str, link: str | None, date: str | None) -> Passage:
+def from_record(
+    record: str, link: str | None, date: str | None, question: Callable[[], str] = str
+) -> Passage:
     """`link` and `date` are the file's, from its repository."""
     fields = json.loads(record)
     fields["date"] = fields["date"] or date
+    fields["question"] = question() if fields["question"] is None else fields["question"]
     if link:
         fields["url"] = (
             link.partition("?")[0]
             if fields["member"]
             else link_at(link, fields["lines"], fields["page"])
         )
+    # Earlier formats did not keep the basis.
+    likely = {"accepted": "mark" if fields["question"] else "faq", "documented": "document"}
+    basis = fields.get("basis", likely.get(fields["trust"]))
     fields["links"] = tuple(map(tuple, fields.get("links", ())))
-    fields.update(
-        lines=tuple(fields["lines"]), trail=tuple(fields["trail"]), trust=Trust(fields["trust"])
-    )
-    return Passage(**fields)
+    fields.update(lines=tuple(fields["lines"]), trail=tuple(fields["trail"]))
+    return Passage(**fields | {"trust": Trust(fields["trust"]), "basis": basis and Basis(basis)})
 
 
-def findable(passages: list[Passage]) -> list[bool]:
-    """Replies beside a trusted one are stored, but no search leads to them."""
+def parts_of_each(passages: Sequence[Passage]) -> list[list[str]]:
+    """Short stretches of plain text, so that one line of a long list can be found.
+
+    Replies beside a trusted one have none: no search leads to them. Of a thread's other replies,
+    the first is found by the question too.
+    """
     settled = {passage.entry for passage in passages if passage.trust.is_evidence}
-    return [
-        p.trust.is_evidence or (p.trust is Trust.UNCONFIRMED and p.entry not in settled)
-        for p in passages
-    ]
+    found: list[list[str]] = []
+    asked = set()
+    for passage in passages:
+        is_open = passage.trust is Trust.UNCONFIRMED and passage.entry not in settled
+        if not (passage.trust.is_evidence or is_open):
+            found.append([])
+            continue
+        question = "" if passage.entry in asked else passage.question.replace(passage.title, "")
+        if len(question) > _QUESTION_CHARS:
+            question = question[: _QUESTION_CHARS // 2] + "\n" + question[-_QUESTION_CHARS // 2 :]
+        found.append(parts_in(f"{question}\n\n{passage.body}") or [""])
+        asked.add(passage.entry)
+    return found
 
 
-def vector_texts(passage: Passage) -> tuple[VectorText, ...]:
+def vector_texts(passage: Passage, parts: Sequence[str]) -> tuple[VectorText, ...]:
     """The title alone, which a reworded question resembles; then each part under its headings."""
     above = [one_line(name, 60) for name in (*passage.trail[:1], *passage.trail[1:][-1:])]
     headings = " - ".join([*above, one_line(passage.title, 160)])
-    return (
-        VectorText(normalize(passage.title), TITLE_TOKENS),
-        *(VectorText(normalize(f"{headings}\n{part}"), PART_TOKENS) for part in parts_of(passage)),
-    )
-
-
-def parts_of(passage: Passage) -> list[str]:
-    """Short stretches of plain text, so that one line of a long list can be found."""
-    question = passage.question.replace(passage.title, "")
-    if len(question) > _QUESTION_CHARS:
-        question = question[: _QUESTION_CHARS // 2] + "\n" + question[-_QUESTION_CHARS // 2 :]
-    return parts_in(f"{question}\n\n{passage.body}") or [""]
+    texts = [VectorText(normalize(f"{headings}\n{part}"), PART_TOKENS) for part in parts]
+    return (VectorText(normalize(passage.title), TITLE_TOKENS), *texts) if parts else ()
 
 
 def context_terms(passage: Passage) -> list[str]:
@@ -103,6 +112,10 @@ def scope_terms(origin: str) -> list[str]:
 def decision_key(passage: Passage) -> str:
     """Survives edits elsewhere in the file. The team's data holds it, so it must never change."""
     return _digest("".join(f"{passage.title}{passage.body}".split()))
+
+
+def decided_by(decided: Mapping[str, Trust]) -> Callable[[Passage], Trust | None]:
+    return lambda passage: decided.get(decision_key(passage)) if decided else None
 
 
 def fingerprint(passage: Passage) -> str:

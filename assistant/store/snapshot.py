@@ -34,6 +34,7 @@ from assistant.text.tokens import terms_of
 
 _MOST_SCORED = 15_000
 _SCOPES_KEPT = 64
+_PASSAGE = "record, link, date, file_id, entry"
 
 Visible = Callable[[Passage], bool]
 """Whether a question may see a passage."""
@@ -126,6 +127,7 @@ class Snapshot:
         self.format = format_of(database)
         self.part_count: int = meta["parts"]
         self._frequencies: dict[str, int] = {}
+        self._questions: dict[tuple[int, int], str] = {}
 
     def _visible(self, passage: Passage) -> bool:
         in_scope = self.scope is None or passage.file in self.scope.files
@@ -220,21 +222,21 @@ class Snapshot:
             parts[passage_id].append(Part(text, Counter(body.split()), _vector(vector)))
             heads[passage_id] = title, context
         rows = self._database.execute(
-            """SELECT p.id, record, link, date, product, title.vector FROM passages p
+            f"""SELECT p.id, product, title.vector, {_PASSAGE} FROM passages p
             JOIN files f ON f.id = p.file_id JOIN vectors title ON title.key = p.title_vector
             WHERE p.id IN (SELECT value FROM json_each(?)) ORDER BY f.name, p.id""",
             chosen,
         )
         found = [
             Stored(
-                passage=from_record(record, link, date),
+                passage=self._passage(*row),
                 product=product,
                 title_terms=Counter(heads[passage_id][0].split()),
                 context_terms=frozenset(heads[passage_id][1].split()),
                 parts=parts[passage_id],
                 title_vector=_vector(title_vector),
             )
-            for passage_id, record, link, date, product, title_vector in rows
+            for passage_id, product, title_vector, *row in rows
         ]
         return [stored for stored in found if self._visible(stored.passage)]
 
@@ -284,9 +286,19 @@ class Snapshot:
         return list(self._each(condition, *values))
 
     def _each(self, condition: str, *values: str | int) -> Iterator[Passage]:
-        query = f"SELECT record, link, date FROM passages p JOIN files f ON f.id = p.file_id {condition}"
-        found = (from_record(*row) for row in self._database.execute(query, values))
+        query = f"SELECT {_PASSAGE} FROM passages p JOIN files f ON f.id = p.file_id {condition}"
+        found = (self._passage(*row) for row in self._database.execute(query, values))
         return filter(self._visible, found)
+
+    def _passage(self, record: str, link: str | None, date: str | None, *entry: int) -> Passage:
+        return from_record(record, link, date, lambda: self._question(*entry))
+
+    def _question(self, file_id: int, entry: int) -> str:
+        if (file_id, entry) not in self._questions:
+            first = "SELECT record FROM passages WHERE file_id = ? AND entry = ? ORDER BY id LIMIT 1"
+            (record,) = self._database.execute(first, (file_id, entry)).fetchone()
+            self._questions[file_id, entry] = json.loads(record)["question"]
+        return self._questions[file_id, entry]
 
 
 def _vector(blob: bytes) -> Vectors:

@@ -1,4 +1,4 @@
-"""What an index of format 2 hands on to the one that replaces it: nothing may be lost."""
+"""What an index of a former format hands on to the one that replaces it: nothing may be lost."""
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
+from assistant.models.acts import ActReader
 from assistant.reading.entries import Unreadable
 from assistant.records import Passage, Trust
 from assistant.settings import Source
@@ -29,7 +30,7 @@ class DecisionBook(Protocol):
 _STRETCH = 12
 
 
-def heirs_of(old: sqlite3.Connection, files: Sequence[SourceFile], decisions: Decisions) -> Heirs:
+def heirs_of(old: sqlite3.Connection, files: Sequence[SourceFile], decisions: Decisions, acts: ActReader) -> Heirs:
     """A decision names its passage by its text, and pages are cut otherwise than they were."""
     heirs: Heirs = {}
     for file in files:
@@ -41,7 +42,7 @@ def heirs_of(old: sqlite3.Connection, files: Sequence[SourceFile], decisions: De
         if not former:
             continue
         with suppress(Unreadable, OSError):
-            current = file.read()[0]
+            current = file.read(acts)[0].passages
             for passage in former:
                 key = decision_key(passage)
                 heirs.setdefault((name, key), []).extend(_heirs(passage, decided[key], current))
@@ -52,6 +53,7 @@ def heirs_by_title(
     database: sqlite3.Connection,
     files: Sequence[SourceFile],
     retired: Mapping[tuple[str, str], str],
+    acts: ActReader,
 ) -> Heirs:
     """For files that are new to this index, where no former index tells what text was retired."""
     known = {row[0] for row in database.execute("SELECT name FROM files WHERE digest != ''")}
@@ -61,7 +63,7 @@ def heirs_by_title(
     for file in files:
         with suppress(Unreadable, OSError):
             if (name := PurePosixPath(file.name).name) in current:
-                current[name] += file.read()[0]
+                current[name] += file.read(acts)[0].passages
     heirs: Heirs = {}
     for (name, key), title in retired.items():
         if name in current and key not in map(decision_key, current[name]):

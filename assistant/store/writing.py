@@ -63,22 +63,25 @@ def _delete(database: sqlite3.Connection, name: str, frequencies: Counter[str]) 
 def _insert(database: sqlite3.Connection, item: ReadFile, frequencies: Counter[str]) -> None:
     file, product = item.file, item.file.source.product
     file_id = database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)",
-        (file.name, item.digest, file.origin, product, bool(product), item.set_aside, item.warning),
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, ?, ?, ?)",
+        (file.name, item.digest, file.origin, product, bool(product), item.set_aside, item.warning, item.kind),
     ).lastrowid
     names = dict.fromkeys(filter(None, [*PurePosixPath(file.name).parts[:-1], product]))
     folders = " ".join([*map(searchable.folder_term, names), *searchable.scope_terms(file.origin)])
-    for passage, texts in zip(item.passages, item.vectors, strict=True):
+    entry = None
+    for passage, parts, texts in zip(item.passages, item.parts, item.vectors, strict=True):
+        record = searchable.to_record(passage, bool(passage.question) and passage.entry == entry)
+        entry = passage.entry
         title_key = texts[0].key if texts else None
         row = passage.entry, passage.trust, searchable.fingerprint(passage), title_key
         passage_id = database.execute(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (file_id, *row, searchable.to_record(passage)),
+            (file_id, *row, record),
         ).lastrowid
         if not texts:
             continue
         title, context = keywords(passage.title), searchable.context_terms(passage)
-        for part, text in zip(searchable.parts_of(passage), texts[1:], strict=True):
+        for part, text in zip(parts, texts[1:], strict=True):
             body = keywords(part)
             frequencies.update({*title, *context, *body})
             part_id = database.execute(

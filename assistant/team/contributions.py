@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from assistant.errors import InputError
+from assistant.models.acts import ActReader
+from assistant.passages import read_passages
 from assistant.reading.entries import Unreadable
-from assistant.reading.files import read_passages
 from assistant.reading.origin import Origin
 from assistant.settings import Settings
 from assistant.text.language import printable
@@ -99,7 +100,7 @@ def save_upload(settings: Settings, name: str, data: bytes) -> Path:
     """Replaces an upload of the same name. Refuses a file that would only be set aside."""
     name = re.sub(r"[^\w. ()-]", "_", PureWindowsPath(name).name).strip(". ")[-80:] or "upload"
     try:
-        read_passages(Origin(name), data)
+        read_passages(Origin(name, acts=ActReader(settings.models_dir)), data)
     except Unreadable as reason:
         raise InputError(f"{name} was not added: {reason}.") from None
     return _write(settings.team_corpus / "uploads" / name, data)

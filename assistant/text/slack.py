@@ -1,16 +1,16 @@
 """Reads Slack's markup as Markdown, in live messages and in exports alike."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 _REFERENCE = re.compile(r"<([^<>|]{1,2000})(?:\|([^<>]{0,2000}))?>")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
-def message_text(message: Mapping[str, Any]) -> str:
-    """Mentions are left out: who was addressed is no part of a question or a fix."""
-    text = _REFERENCE.sub(_resolved, str(message.get("text") or ""))
+def message_text(message: Mapping[str, Any], name_of: Callable[[str], str] | None = None) -> str:
+    """Without `name_of`, which gives a user's name by id, mentions are left out."""
+    text = _REFERENCE.sub(lambda found: _resolved(found, name_of), str(message.get("text") or ""))
     text = re.sub("|".join(_ENTITIES), lambda entity: _ENTITIES[entity[0]], text)
     text = text or "".join(_block_texts(message.get("blocks")))
     pieces = text.split("```")
@@ -20,8 +20,12 @@ def message_text(message: Mapping[str, Any]) -> str:
     return text.strip()
 
 
-def _resolved(reference: re.Match[str]) -> str:
+def _resolved(reference: re.Match[str], name_of: Callable[[str], str] | None) -> str:
     target, label = reference[1], reference[2]
+    if target[0] == "@" and name_of:
+        return f"@{name_of(target[1:])}"
+    if target[0] == "!" and name_of:
+        return label or f"@{target[1:]}"
     if target[0] in "@!":
         return ""
     if target[0] == "#":

@@ -10,6 +10,8 @@ from assistant.text.language import language_of
 
 _WORDS = {
     "accepted": ("accepted", "已采纳"),
+    "role": ("maintainer", "维护者回复"),
+    "faq": ("FAQ", "常见问题"),
     "documented": ("documented", "文档"),
     "unconfirmed": ("unconfirmed", "未确认"),
     "empty": (
@@ -126,7 +128,7 @@ def _source(citation: Citation, language: str) -> str:
     facts = [
         f"[{title}](<{citation.url}>)" if (citation.url or "").startswith("http") else title,
         as_code(citation.place),
-        words(citation.trust.value, language),
+        words(citation.standing, language),
         citation.date,
     ]
     return f"\\[{citation.n}\\] {' · '.join(filter(None, facts))}"

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from assistant.errors import AssistantError
-from assistant.frontends.cli import asking, doctor, evaluating, indexing, running, serving, sources
+from assistant.frontends.cli import asking, doctor, evaluating, indexing, inspecting, running, serving, sources
 
 app = typer.Typer(
     help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',
@@ -33,6 +33,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         sources.remove,
         indexing.index,
         indexing.status,
+        inspecting.inspect,
         doctor.doctor,
         indexing.download,
     ],

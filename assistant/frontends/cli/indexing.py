@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from assistant.store.contents import Contents
     from assistant.store.indexer import IndexReport
 
+_UNCLEAR_SHOWN = 10
+
 
 def index(
     paths: Annotated[
@@ -49,7 +51,7 @@ def print_report(report: "IndexReport", as_json: bool) -> None:
 def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
     """Show the workspace, the models and what the index holds."""
     from assistant.models.choice import describe
-    from assistant.store.schema import FORMAT_VERSION, is_built, is_outdated
+    from assistant.store.schema import format_in, is_built
 
     assistant = make_assistant(index=index)
     settings = assistant.settings
@@ -57,7 +59,7 @@ def status(index: IndexOption = None, as_json: JsonOption = False) -> None:
     facts = {
         "workspace": str(settings.workspace),
         "index": str(settings.index_dir),
-        "format": FORMAT_VERSION - is_outdated(settings.index_dir),
+        "format": format_in(settings.index_dir),
         "model": describe(settings.model),
         "embedder": settings.embedder,
         "reranker": settings.reranker,
@@ -86,6 +88,14 @@ def _print_contents(contents: "Contents") -> None:
         f"The index holds {sum(contents.passages.values())} passages from {contents.files} files"
         + (f": {counts}." if counts else ".")
     )
+    if contents.files and contents.pages:
+        documents, threads, unclear = contents.pages.values()
+        print(f"Read as documents: {documents}; as threads: {threads}; as unclear: {unclear}.")
+        for name in contents.unclear[:_UNCLEAR_SHOWN]:
+            print(f"  {name}: it does not show who wrote what, so none of it is evidence")
+        if unclear > _UNCLEAR_SHOWN:
+            print(f"  and {unclear - _UNCLEAR_SHOWN} more, which `status --json` and the Review tab list")
+        print("`assistant inspect FILE` shows why. To overrule it: `assistant add PATH --kind docs` (or `forum`).")
     _print_files("Set aside", contents.set_aside)
 
 
@@ -104,7 +114,7 @@ def download(model: ModelOption = None) -> None:
 
     forget_failures()
     assistant = make_assistant(model=model, device="")
-    for encoder in (assistant.embedder, assistant.reranker, assistant.checker):
+    for encoder in (assistant.embedder, assistant.acts, assistant.reranker, assistant.checker):
         if isinstance(encoder, OnnxEncoder):
             print(encoder.prepare())
     if assistant.settings.model != "none" and not assistant.settings.model_is_remote:

@@ -58,7 +58,7 @@ def add(
     ] = SourceTrust.MARKS,
     maintainer: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Their replies are accepted; may be repeated."),
+        typer.Option(metavar="NAME", help="Their fixes count as a maintainer's; may be repeated."),
     ] = None,
     name: Annotated[str, typer.Option(help="By default, the last part of its path.")] = "",
     ref: Annotated[str, typer.Option(help="A git branch, tag or commit.")] = "",

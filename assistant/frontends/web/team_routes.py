@@ -110,7 +110,8 @@ def _tabs(desk: Desk) -> APIRouter:
     def review(request: Request, find: str = "") -> Response:
         found = [hit.passage for hit in assistant.search(find)[:5]] if find.strip() else []
         threads, decided = maintenance.unsettled_threads(), assistant.ledger.decided()
-        return tab("review", request, threads=threads, decided=decided, find=find, found=found)
+        lists = {"threads": threads, "decided": decided, "unclear": assistant.contents().unclear}
+        return tab("review", request, find=find, found=found, **lists)
 
     @router.post("/review/{action}")
     def decide(action: Literal["accept", "reject", "undo"], key: Text) -> None:

@@ -1,13 +1,11 @@
 """A Discourse topic, as /t/ID.json gives it."""
 
-from assistant.reading.entries import Thread, Unreadable
+from assistant.reading.entries import Mark, Post, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day, excerpt_of, objects
 from assistant.reading.exports.located import Located
 from assistant.reading.html_text import as_markdown
 from assistant.reading.origin import Origin
-from assistant.reading.threads.marks import Header
-from assistant.reading.threads.posts import Post
-from assistant.reading.threads.trust import thread_of
+from assistant.reading.threads.questions import threads_of_topic
 
 _REGULAR = 1  # The other types are notices, and whispers that only staff may see.
 _WHOLE_TOPIC = "export /t/ID.json?print=true"
@@ -17,7 +15,7 @@ def is_topic(item: Located) -> bool:
     return isinstance(item.get("post_stream"), dict)
 
 
-def read_topic(topic: Located, origin: Origin) -> Thread:
+def read_topic(topic: Located, origin: Origin) -> list[Thread]:
     stream = topic["post_stream"]
     posts = objects(stream.get("posts"))
     first = posts[0].get("post_number", 1) if posts else 0
@@ -32,12 +30,11 @@ def read_topic(topic: Located, origin: Origin) -> Thread:
     solutions = objects(topic.get("accepted_answers") or topic.get("accepted_answer"))
     accepted = {solution.get("post_number") for solution in solutions} - {None}
     site = f"{origin.site.rstrip('/')}/t/{topic.get('slug') or 'topic'}/{topic.get('id')}"
-    shown = [
-        _post(post, post.get("post_number") in accepted, site)
-        for post in posts
-        if post is posts[0] or _is_public(post)
-    ]
-    return thread_of(clean(topic.get("title")), shown, origin)
+    shown: dict[object, Post] = {}
+    for post in (post for post in posts if post is posts[0] or _is_public(post)):
+        number = post.get("post_number", len(shown) + 1)
+        shown[number] = _post(post, number in accepted, site, shown.get(post.get("reply_to_post_number")))
+    return threads_of_topic(clean(topic.get("title")), list(shown.values()), origin)
 
 
 def _is_public(post: Located) -> bool:
@@ -45,16 +42,16 @@ def _is_public(post: Located) -> bool:
     return post.get("post_type", _REGULAR) == _REGULAR and not is_gone
 
 
-def _post(post: Located, is_solution: bool, topic_url: str) -> Post:
-    header = Header(
-        author=str(post.get("username") or ""),
-        floor=post.get("post_number"),
-        date=day(post.get("created_at")),
-        # Not `topic_accepted_answer`: every post of a solved topic has that.
-        accepted=is_solution or post.get("accepted_answer") is True,
-        maintainer=any(post.get(role) is True for role in ("staff", "moderator", "admin")),
-    )
+def _post(post: Located, is_solution: bool, topic_url: str, parent: Post | None) -> Post:
     text = as_markdown(str(post["cooked"])) if post.get("cooked") else post.get("raw")
     return Post(
-        header, excerpt_of(post, text), address(f"{topic_url}/{post.get('post_number', 1)}")
+        excerpt_of(post, text),
+        author=str(post.get("username") or ""),
+        is_staff=any(post.get(role) is True for role in ("staff", "moderator", "admin")),
+        # Not `topic_accepted_answer`: every post of a solved topic has that.
+        mark=Mark.ACCEPTED if is_solution or post.get("accepted_answer") is True else None,
+        floor=post.get("post_number"),
+        date=day(post.get("created_at")),
+        url=address(f"{topic_url}/{post.get('post_number', 1)}"),
+        parent=parent.body if parent else None,
     )

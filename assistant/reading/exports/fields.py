@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from assistant.reading.boilerplate import date_in
+from assistant.reading.times import date_in
 from assistant.reading.entries import Excerpt
 from assistant.reading.exports.located import Located
 from assistant.text.language import printable

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from assistant.reading.entries import Thread, Unreadable
+from assistant.reading.entries import Excerpt, Mark, Post, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day, excerpt_of, objects
 from assistant.reading.exports.located import Located
 from assistant.reading.origin import Origin
-from assistant.reading.threads.marks import Header
-from assistant.reading.threads.posts import Post
-from assistant.reading.threads.trust import thread_of
+from assistant.reading.threads.questions import threads_of_topic
 
 # CONTRIBUTOR means only that a commit was once merged.
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -37,7 +35,7 @@ def read_threads(items: list[Located], origin: Origin) -> list[Thread]:
         origin.warn(
             f"#{', #'.join(cut[:10])} may lack its last comments; export it with `gh issue view`"
         )
-    return [_thread(item, origin) for item in items]
+    return [thread for item in items for thread in _threads(item, origin)]
 
 
 def _is_cut_off(comments: Any) -> bool:
@@ -54,24 +52,26 @@ def _nodes(connection: Any) -> list[Located]:
     return objects(connection)
 
 
-def _comments(item: Located) -> Iterator[Located]:
+def _comments(item: Located) -> Iterator[tuple[Located, Located | None]]:
+    """Each with the comment that it replies to."""
     for comment in _nodes(item.get("comments")):
-        yield comment
-        yield from _nodes(comment.get("replies"))
+        yield comment, None
+        yield from ((reply, comment) for reply in _nodes(comment.get("replies")))
 
 
-def _thread(item: Located, origin: Origin) -> Thread:
-    comments = list(_comments(item))
+def _threads(item: Located, origin: Origin) -> list[Thread]:
+    comments = [comment for comment, _ in _comments(item)]
+    parents = {id(comment): _body(parent) for comment, parent in _comments(item) if parent}
     chosen = [comment for comment in comments if comment.get("isAnswer")]
     for answer in objects(item.get("answer")):
         chosen += [comment for comment in comments if _is_same(comment, answer)] or [answer]
     comments += [answer for answer in chosen if answer not in comments]
     posts = [
-        _post(comment, comment in chosen)
+        _post(comment, comment in chosen, parents.get(id(comment)))
         for comment in comments
         if comment in chosen or not _is_by_bot(comment)
     ]
-    return thread_of(clean(item["title"]), [_post(item, False), *posts], origin)
+    return threads_of_topic(clean(item["title"]), [_post(item, False), *posts], origin)
 
 
 def _is_same(comment: Located, answer: Located) -> bool:
@@ -92,16 +92,19 @@ def _is_by_bot(comment: Located) -> bool:
     )
 
 
-def _post(item: Located, is_answer: bool) -> Post:
+def _body(item: Located) -> Excerpt:
+    return excerpt_of(item, _TEMPLATE_HINT.sub("", str(item.get("body") or item.get("bodyText") or "")))
+
+
+def _post(item: Located, is_answer: bool, parent: Excerpt | None = None) -> Post:
     # Hidden as resolved, a comment is only tidied away; any other reason strikes it out.
     is_struck = item.get("isMinimized") and str(item.get("minimizedReason")).lower() != "resolved"
-    header = Header(
+    return Post(
+        _body(item),
         author=str(_author(item).get("login") or ""),
+        is_staff=(item.get("authorAssociation") or item.get("author_association")) in _MAINTAINERS,
+        mark=Mark.ACCEPTED if is_answer else Mark.REJECTED if is_struck else None,
         date=day(item.get("createdAt") or item.get("created_at")),
-        accepted=is_answer,
-        rejected=bool(is_struck),
-        maintainer=(item.get("authorAssociation") or item.get("author_association"))
-        in _MAINTAINERS,
+        url=address(item.get("html_url") or item.get("url")),
+        parent=parent,
     )
-    text = _TEMPLATE_HINT.sub("", str(item.get("body") or item.get("bodyText") or ""))
-    return Post(header, excerpt_of(item, text), address(item.get("html_url") or item.get("url")))

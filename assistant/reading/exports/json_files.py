@@ -3,25 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from assistant.reading.chats.cutting import NO_REPLIES
-from assistant.reading.entries import Thread, Unreadable
+from assistant.reading.threads.questions import NO_REPLIES
+from assistant.reading.entries import Thread, Unreadable, Reading
 from assistant.reading.exports import discourse, github, notebooks, slack
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located, parse
 from assistant.reading.origin import Origin
-from assistant.reading.passages import passages_of
 from assistant.reading.tables.columns import is_readable, roles_of
-from assistant.reading.tables.threads import Record, chat_of, threads_of_records
-from assistant.records import Passage
+from assistant.reading.tables.threads import Record, chat_of, record_of, threads_of_records
 
 _STARTS_AS_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|\s*+\[\s*+\]\s*$')
 _SENTENCE = re.compile(r'^[ \t]*+(?!true|false|null)[^\s\d"{}\[\],-]', re.M)
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".ipynb")
 
 
-def read_json(text: str, origin: Origin) -> list[Passage] | None:
+def read_json(text: str, origin: Origin) -> Reading | None:
     """None if the text is a page, which may well open with a line of JSON."""
     is_named_so = origin.suffix in _JSON_SUFFIXES and bool(text.strip())
     if not (is_named_so or _STARTS_AS_JSON.match(text)):
@@ -41,7 +40,7 @@ def read_json(text: str, origin: Origin) -> list[Passage] | None:
         raise Unreadable("JSON with no questions in it; name the fields question and answer")
     if not (threads := _threads(found, origin)):
         raise Unreadable(NO_REPLIES)
-    return passages_of(origin.file, threads)
+    return Reading(threads)
 
 
 def _values(text: str, origin: Origin) -> list[Any]:
@@ -89,7 +88,7 @@ def _kind(item: Located) -> str | None:
 
 
 def _threads(found: dict[str, list[Located]], origin: Origin) -> list[Thread]:
-    threads = [discourse.read_topic(topic, origin) for topic in found["discourse"]]
+    threads = [t for topic in found["discourse"] for t in discourse.read_topic(topic, origin)]
     if found["github"]:
         threads += github.read_threads(found["github"], origin)
     if found["slack"]:
@@ -104,9 +103,7 @@ def _threads(found: dict[str, list[Located]], origin: Origin) -> list[Thread]:
 
 
 def _record(item: Located) -> Record:
-    values = list(item.values())
-    cells = {role: _text(values[n]) for role, n in roles_of(tuple(item)).items()}
-    return Record(item.first_line, item.last_line, cells)
+    return record_of(item.first_line, item.last_line, tuple(item), [*map(_text, item.values())])
 
 
 def _answers(item: Located) -> Iterator[Record]:
@@ -117,16 +114,12 @@ def _answers(item: Located) -> Iterator[Record]:
         own = _record(answer)
         text = next(filter(None, map(own.cells.get, ("answer", "message", "details"))), "")
         # A mark on the question does not say which of its answers was meant.
-        shared = record.cells | ({"status": ""} if len(objects(given)) > 1 else {})
-        marks = {
-            role: own.cells[role]
-            for role in ("status", "author", "url", "date")
-            if role in own.cells
-        }
-        yield Record(own.first_line, own.last_line, shared | marks | {"answer": text})
+        shared = dict.fromkeys(record.statuses, "") if len(objects(given)) > 1 else record.statuses
+        marks = {role: own.cells[role] for role in ("author", "url", "date") if role in own.cells}
+        yield replace(own, cells=record.cells | marks | {"answer": text}, statuses=own.statuses or shared)
     if not objects(given):
         for answer in given if isinstance(given, list) else [given]:
-            yield Record(item.first_line, item.last_line, record.cells | {"answer": _text(answer)})
+            yield replace(record, cells=record.cells | {"answer": _text(answer)})
 
 
 def _text(value: Any) -> str:

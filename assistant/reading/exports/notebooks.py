@@ -6,15 +6,15 @@ from assistant.reading.converted import Converted
 from assistant.reading.document import fenced
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located
+from assistant.reading.entries import Reading
 from assistant.reading.origin import Origin
-from assistant.records import Passage
 
 
 def is_notebook(value: Any) -> bool:
     return isinstance(value, Located) and "nbformat" in value and "cells" in value
 
 
-def read_notebook(notebook: Located, origin: Origin) -> list[Passage]:
+def read_notebook(notebook: Located, origin: Origin) -> Reading:
     converted = Converted()
     for cell in objects(notebook["cells"]):
         source = "".join(cell.get("source") or "")

@@ -1,21 +1,19 @@
 """Slack's export: a folder a channel, a file a day. A thread may run over many days."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from assistant.reading.chats.cutting import NO_REPLIES, thread_from, threads_in
-from assistant.reading.chats.messages import Message
 from assistant.reading.decoding import decode
-from assistant.reading.entries import Thread, Unreadable
+from assistant.reading.entries import Mark, Post, Thread, Unreadable, Reading
 from assistant.reading.exports.fields import address, excerpt_of, objects
 from assistant.reading.exports.located import Located, parse
 from assistant.reading.origin import Origin
-from assistant.reading.passages import passages_of
-from assistant.records import Passage
+from assistant.reading.document import fenced
+from assistant.reading.threads.questions import NO_REPLIES, threads_of_chat, threads_of_topic
 from assistant.text.slack import message_text
 
 Members = Mapping[str, Callable[[], bytes]]
@@ -37,7 +35,7 @@ def is_export(members: Members) -> bool:
     return not set(LISTS).isdisjoint(names) and any(map(DAY_FILE.fullmatch, names))
 
 
-def read_export(members: Members, origin: Origin) -> list[Passage]:
+def read_export(members: Members, origin: Origin) -> Reading:
     """Private channels and direct messages are left out."""
 
     def listed(*names: str) -> list[Located]:
@@ -62,7 +60,7 @@ def read_export(members: Members, origin: Origin) -> list[Passage]:
             threads += read_channel(items, origin, users, ids.get(channel))
     if not threads:
         raise Unreadable(NO_REPLIES)
-    return passages_of(origin.file, threads)
+    return Reading(threads)
 
 
 def _items(members: Members, name: str, origin: Origin) -> list[Located]:
@@ -85,7 +83,7 @@ def read_channel(
     spoken = {
         str(item["ts"]): (file, item)
         for file, item in items
-        if is_message(item) and item.get("subtype") in _SPOKEN and not item.get("bot_id")
+        if is_message(item) and (_opens_a_form(item) or _is_by_a_person(item))
     }
     names = {str(item.get("user")): _names(item.get("user_profile")) for _, item in spoken.values()}
     names |= {
@@ -96,33 +94,52 @@ def read_channel(
     def is_maintainer(user: str) -> bool:
         return any(map(origin.is_maintainer, [user, *names.get(user, ())]))
 
-    threads: dict[str, list[Message]] = defaultdict(list)
+    # Two people may go by one name, and must not be taken for each other.
+    first_names = Counter(own[0] for own in names.values() if own)
+
+    def shown_as(user: str) -> str:
+        return next((name for name in names.get(user, ())[:1] if first_names[name] == 1), user)
+
+    threads: dict[str, list[Post]] = defaultdict(list)
     for ts in sorted(spoken, key=float):
         file, item = spoken[ts]
-        root, user = str(item.get("thread_ts") or ts), str(item.get("user"))
+        root, user = str(item.get("thread_ts") or ts), _writer(item)
         if root not in spoken:
-            continue  # Its question was deleted, is a bot's, or is older than the export.
+            continue  # Its question was deleted, or is older than the export.
         # A tick from anyone else is a vote.
         ticks = _tickers(item) if root != ts else []
+        is_ticked = any(who == _writer(spoken[root][1]) or is_maintainer(who) for who in ticks)
         site = origin.site.rstrip("/") or "https://slack.com"
         link = f"{site}/archives/{channel_id}/p{ts.replace('.', '')}?thread_ts={root}"
         threads[root].append(
-            Message(
-                author=user,
-                excerpt=excerpt_of(item, _text(item), file),
-                seconds=float(ts),
+            Post(
+                excerpt_of(item, _text(item, shown_as), file),
+                author=shown_as(user),
+                is_staff=is_maintainer(user),
+                mark=Mark.TICKED if is_ticked else None,
                 date=datetime.fromtimestamp(float(ts), UTC).date().isoformat(),
+                seconds=float(ts),
                 url=address(link) if channel_id else None,
-                addressees=tuple(re.findall(r"<@(\w{1,30})", str(item.get("text")))),
-                is_maintainer=is_maintainer(user),
-                is_accepted=any(
-                    who == spoken[root][1].get("user") or is_maintainer(who) for who in ticks
-                ),
             )
         )
-    alone = [messages[0] for messages in threads.values() if len(messages) == 1]
-    threaded = [messages for messages in threads.values() if len(messages) > 1]
-    return [*(thread_from(messages, origin) for messages in threaded), *threads_in(alone, origin)]
+    alone = [posts[0] for posts in threads.values() if len(posts) == 1]
+    topics = (threads_of_topic("", posts, origin) for posts in threads.values() if len(posts) > 1)
+    return [*(thread for topic in topics for thread in topic), *threads_of_chat(alone, origin)]
+
+
+def _is_by_a_person(item: Located) -> bool:
+    return item.get("subtype") in _SPOKEN and not item.get("bot_id")
+
+
+def _opens_a_form(item: Located) -> bool:
+    """A workflow posts the question in its own name, and people reply under it."""
+    return bool(item.get("bot_id")) and item.get("thread_ts") == item["ts"]
+
+
+def _writer(item: Located) -> str:
+    """Of a form, whoever it says has filled it in."""
+    filled_in_by = re.search(r"<@(\w{1,30})", str(item)) if item.get("bot_id") else None
+    return filled_in_by[1] if filled_in_by else str(item.get("user"))
 
 
 def _names(profile: object) -> list[str]:
@@ -137,8 +154,7 @@ def _tickers(item: Located) -> list[str]:
     return [str(user) for tick in ticks for user in tick.get("users") or ()]
 
 
-def _text(item: Located) -> str:
+def _text(item: Located, name_of: Callable[[str], str]) -> str:
     """An export holds no files, only the first lines of a snippet."""
-    is_question = item.get("thread_ts") in (None, item["ts"])
-    previews = [str(file["preview"]) for file in objects(item.get("files")) if file.get("preview")]
-    return "\n".join([message_text(item), *(previews if is_question else ())])
+    previews = (str(file["preview"]) for file in objects(item.get("files")) if file.get("preview"))
+    return "\n".join([message_text(item, name_of), *map(fenced, previews)])

@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from assistant.reading.entries import Unreadable
+from assistant.reading.entries import Unreadable, Reading
 from assistant.reading.origin import Origin
 from assistant.reading.pdf.layout import as_markdown, without_running_heads
 from assistant.reading.pdf.lines import read_lines
-from assistant.records import Passage
 
 
-def read_pdf(data: bytes, origin: Origin) -> list[Passage]:
+def read_pdf(data: bytes, origin: Origin) -> Reading:
     pages, date = read_lines(data)
     lines = without_running_heads(pages)
     text = "".join(line.text for line in lines)
@@ -22,5 +21,4 @@ def read_pdf(data: bytes, origin: Origin) -> list[Passage]:
         raise Unreadable("a scan, with no text layer; run OCR on it, such as ocrmypdf")
     if blank := [str(number) for number, page in enumerate(pages, 1) if not page]:
         origin.warn(f"no text on page {', '.join(blank[:20])}; if it is a scan, run OCR on it")
-    passages = replace(as_markdown(lines), date=date).as_page(origin)
-    return [replace(passage, page=passage.lines[0]) for passage in passages]
+    return replace(replace(as_markdown(lines), date=date).as_page(origin), is_paged=True)

@@ -28,8 +28,6 @@ _NAMES = {
         response reply replies 回复 output completion""",
     "details": """details detail description body questionbody 问题描述 问题详情 描述 详情 error errormessage 报错
         报错信息 错误信息 相似问 相似问题 相似问法 title 标题 input""",
-    "status": """accepted isaccepted isanswer 是否采纳 已采纳 采纳 采纳状态 是否被采纳 verified confirmed solved resolved
-        是否解决 已解决 trust status 状态""",
     "author": """answeredby answerer responder 回答人 回答者 回复人 author 作者 name sender from speaker user
         username 发言人 发送人 发送者 姓名 昵称 名字 用户""",
     "url": "url link href permalink sourceurl 链接 原文链接 来源链接 网址 地址 source 来源",

@@ -6,25 +6,22 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 import openpyxl
 from openpyxl.utils import column_index_from_string
 
-from assistant.reading.entries import Unreadable
+from assistant.reading.entries import Unreadable, Reading
 from assistant.reading.exports.fields import clean
 from assistant.reading.origin import Origin
-from assistant.reading.passages import joined, passages_of
 from assistant.reading.tables.columns import NAME_THE_COLUMNS, Row, find_table
 from assistant.reading.tables.threads import threads_of_table
-from assistant.records import Passage
 
 _COLUMNS = 100
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2})(\d+):[A-Z]+(\d+)"')
 
 
-def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
+def read_workbook(data: bytes, origin: Origin) -> list[Reading]:
     read, skipped = [], {}
     # openpyxl warns of every feature that it would not write back.
     with (
@@ -37,8 +34,7 @@ def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
             try:
                 table = find_table(_rows(sheet))
                 if table:
-                    threads = threads_of_table(table, origin)
-                    read.append([replace(p, sheet=name) for p in passages_of(origin.file, threads)])
+                    read.append(Reading(threads_of_table(table, origin), sheet=name))
                 elif any(any(cells) for _, _, cells in _rows(sheet)):
                     raise Unreadable(f"a table with no header that is known; {NAME_THE_COLUMNS}")
             except Unreadable as reason:
@@ -47,7 +43,7 @@ def read_workbook(data: bytes, origin: Origin) -> list[Passage]:
         raise Unreadable(next(iter(skipped.values()), "empty"))
     for name, why in skipped.items():
         origin.warn(f"the sheet {name} is skipped: {why}")
-    return joined(read)
+    return read
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -1,1 +1,0 @@
-"""Group chats, in which several questions and their replies run together."""

@@ -1,0 +1,39 @@
+"""What a whole post does, from what the act model makes of its sentences."""
+
+from assistant.models.acts import Act, ActReader
+from assistant.text.cues import specific_words
+from assistant.text.markup import plain, without_code
+from assistant.text.sentences import is_block, sentences
+
+_SENTENCES_READ = 8
+ASIDES = (Act.REQUEST, Act.PROMISE, Act.REMARK, Act.THANKS, Act.GREETING, Act.WORKED, Act.FOLLOW_UP, Act.QUESTION)
+
+
+def said_in(text: str) -> list[str]:
+    """Its first and last sentences of prose: a verdict or a request opens or closes a post."""
+    units = [plain(unit) for unit in sentences(text[:4000]) if not is_block(unit) and not unit.startswith(">")]
+    units = [unit for unit in units if any(map(str.isalpha, unit))]
+    return units if len(units) <= _SENTENCES_READ else [*units[: _SENTENCES_READ - 3], *units[-3:]]
+
+
+def chance_of_fix(text: str, acts: ActReader) -> float:
+    best = 0.0
+    for unit in said_in(text):
+        if (best := max(best, acts.chance(unit, Act.FIX))) > 0.9:
+            break
+    return best
+
+
+def is_only_talk(text: str, acts: ActReader, sure: float) -> bool:
+    """Nothing in it could be tried: it is a request, a promise, thanks or chatter."""
+    if len(text) > 400 or "```" in text or without_code(text) != text:
+        return False
+    return all(acts.chance(unit, *ASIDES) >= sure for unit in said_in(text)) and bool(said_in(text))
+
+
+def question_in(text: str, acts: ActReader, sure: float) -> str:
+    """The text from its first sentence that raises a question of its own; empty if none does."""
+    for unit in said_in(text):
+        if len(specific_words(unit)) > 1 and acts.chance(unit, Act.QUESTION) >= sure:
+            return text[max(text.find(unit), 0) :]
+    return ""
