@@ -96,9 +96,14 @@ class Corpus:
         source = max(around, key=lambda s: len(s.path.parts), default=Source(path=path))
         inside = () if path == source.path else (path.relative_to(source.path).as_posix(),)
         decisions = self.ledger.decisions()
-        for file in list_files([source.model_copy(update={"paths": inside or source.paths, "exclude": ()})]).files:
+        for file in list_files(
+            [source.model_copy(update={"paths": inside or source.paths, "exclude": ()})]
+        ).files:
             try:
-                yield file.name, file.read(self.acts, decided_by(decisions.get(Path(file.name).name, {})))[0]
+                yield (
+                    file.name,
+                    file.read(self.acts, decided_by(decisions.get(Path(file.name).name, {})))[0],
+                )
             except (Unreadable, OSError) as reason:
                 yield file.name, getattr(reason, "strerror", None) or str(reason)
 

@@ -40,13 +40,19 @@ def read_passages(origin: Origin, data: bytes) -> list[Passage]:
     return judged(read_file(origin, data), origin).passages
 
 
-def judged(readings: Sequence[Reading], origin: Origin, decided: Decided = lambda passage: None) -> Judged:
+def judged(
+    readings: Sequence[Reading], origin: Origin, decided: Decided = lambda passage: None
+) -> Judged:
     passages: list[Passage] = []
     reasons: list[str] = []
     entries = [(reading, entry) for reading in readings for entry in reading.entries]
     for number, (reading, entry) in enumerate(entries):
-        own = list(_of_note(entry, origin) if isinstance(entry, Note) else _of_thread(entry, origin))
-        verdicts = under_decisions([verdict for _, verdict, _ in own], [decided(passage) for passage, *_ in own])
+        own = list(
+            _of_note(entry, origin) if isinstance(entry, Note) else _of_thread(entry, origin)
+        )
+        verdicts = under_decisions(
+            [verdict for _, verdict, _ in own], [decided(passage) for passage, *_ in own]
+        )
         for (passage, _, author), verdict in zip(own, verdicts, strict=True):
             first, last = map(reading.line_in_file, passage.lines)
             passages.append(
@@ -56,7 +62,9 @@ def judged(readings: Sequence[Reading], origin: Origin, decided: Decided = lambd
                     trust=verdict.trust,
                     basis=verdict.basis,
                     entry=number,
-                    general=bool(passage.question) and verdict.trust.is_evidence and is_checklist(passage.text),
+                    general=bool(passage.question)
+                    and verdict.trust.is_evidence
+                    and is_checklist(passage.text),
                     member=passage.member or reading.member,
                     page=first if reading.is_paged else None,
                     sheet=reading.sheet,
@@ -68,7 +76,9 @@ def judged(readings: Sequence[Reading], origin: Origin, decided: Decided = lambd
         raise Unreadable("a question without a reply" if threads else "only headings or links")
     if any(thread.is_unclear for thread in threads):
         return Judged(PageKind.UNCLEAR, passages, reasons)
-    has_voices = any(post.mark is not Mark.DOCUMENTED for thread in threads for post in thread.posts)
+    has_voices = any(
+        post.mark is not Mark.DOCUMENTED for thread in threads for post in thread.posts
+    )
     return Judged(PageKind.THREAD if has_voices else PageKind.DOCUMENT, passages, reasons)
 
 
@@ -101,9 +111,16 @@ def _of_note(note: Note, origin: Origin) -> Iterator[tuple[Passage, Verdict, str
 def _of_thread(thread: Thread, origin: Origin) -> Iterator[tuple[Passage, Verdict, str]]:
     verdicts, asked = judge_thread(thread, origin), thread.question
     title = "" if thread.title in asked.text else thread.title
-    logs = "\n".join(line for post in thread.posts if post.is_asker and post not in verdicts for line in _log_lines(post.text))
+    logs = "\n".join(
+        line
+        for post in thread.posts
+        if post.is_asker and post not in verdicts
+        for line in _log_lines(post.text)
+    )
     question = "\n".join(filter(None, [title, asked.text, logs[:_LATER_LOG_CHARS]]))
-    problem_lost = bool(_PICTURE.search(question)) and len(specific_words(question)) <= _PRODUCT_AND_TOPIC
+    problem_lost = (
+        bool(_PICTURE.search(question)) and len(specific_words(question)) <= _PRODUCT_AND_TOPIC
+    )
     for post, verdict in verdicts.items():
         for text, lines in _cut([post.body.as_block()]):
             passage = Passage(

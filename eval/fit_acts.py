@@ -15,7 +15,17 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from transformers import AutoTokenizer
 
-from assistant.models.acts import BASE, MAX_TOKENS, WEIGHTS, WORD_STEP, WORD_WEIGHTS, Act, ActReader, prepared, word_sequences
+from assistant.models.acts import (
+    BASE,
+    MAX_TOKENS,
+    WEIGHTS,
+    WORD_STEP,
+    WORD_WEIGHTS,
+    Act,
+    ActReader,
+    prepared,
+    word_sequences,
+)
 from assistant.models.adapting import ActModel
 from assistant.models.downloads import fetch_encoder
 
@@ -24,7 +34,10 @@ Example = tuple[Act, str]
 EPOCHS, BATCH, RATE = 8, 32, 3e-3
 ACTS = list(Act)
 # Courtesy or a detail beside a message does not change what it does.
-PADDING = {Act.THANKS: (Act.WORKED, Act.FAILED, Act.OWN_FIX, Act.GAVE_UP), Act.UNUSED: (Act.WORKED,)}
+PADDING = {
+    Act.THANKS: (Act.WORKED, Act.FAILED, Act.OWN_FIX, Act.GAVE_UP),
+    Act.UNUSED: (Act.WORKED,),
+}
 
 
 def examples() -> tuple[list[Example], list[Example]]:
@@ -47,7 +60,11 @@ def varied(training: list[Example]) -> list[Example]:
         if act in PADDING[other] and beside.isascii() == text.isascii() and random.random() < 0.2:
             text = ", ".join(random.sample([text.rstrip(".。"), beside.rstrip(".。")], 2))
         elif random.random() < 0.3:
-            text = text.lower().rstrip(".!。") if text[-1] in ".!。" else text + ("." if text.isascii() else "。") * text[-1].isalnum()
+            text = (
+                text.lower().rstrip(".!。")
+                if text[-1] in ".!。"
+                else text + ("." if text.isascii() else "。") * text[-1].isalnum()
+            )
         found.append((act, text))
     return found
 
@@ -57,9 +74,17 @@ def batches(rows: list[Example], tokenizer: Any) -> list[tuple[Any, torch.Tensor
     ranked = sorted(zip(lengths, rows, strict=True), key=lambda pair: pair[0] + 5 * random.random())
     groups = [[row for _, row in ranked[n : n + BATCH]] for n in range(0, len(rows), BATCH)]
     random.shuffle(groups)
-    options = {"padding": True, "truncation": True, "max_length": MAX_TOKENS, "return_tensors": "pt"}
+    options = {
+        "padding": True,
+        "truncation": True,
+        "max_length": MAX_TOKENS,
+        "return_tensors": "pt",
+    }
     return [
-        (dict(tokenizer([text for _, text in group], **options)), torch.tensor([ACTS.index(act) for act, _ in group]))
+        (
+            dict(tokenizer([text for _, text in group], **options)),
+            torch.tensor([ACTS.index(act) for act, _ in group]),
+        )
         for group in groups
     ]
 
@@ -68,8 +93,12 @@ def fit_words(training: list[Example]) -> None:
     sequences = [word_sequences(text) for _, text in training]
     uses = Counter(name for found in sequences for name in found)
     vectorizer = DictVectorizer()
-    table = vectorizer.fit_transform([{name: len(found) ** -0.5 for name in found if uses[name] > 1} for found in sequences])
-    model = LogisticRegression(C=30, max_iter=300).fit(table, [ACTS.index(act) for act, _ in training])
+    table = vectorizer.fit_transform(
+        [{name: len(found) ** -0.5 for name in found if uses[name] > 1} for found in sequences]
+    )
+    model = LogisticRegression(C=30, max_iter=300).fit(
+        table, [ACTS.index(act) for act, _ in training]
+    )
     np.savez_compressed(
         WORD_WEIGHTS,
         names=np.frombuffer("\n".join(vectorizer.feature_names_).encode(), np.uint8),
@@ -86,7 +115,9 @@ def report(kept_out: list[Example]) -> None:
     for n, act in enumerate(ACTS):
         is_sure, is_true = chances[:, n] >= 0.7, labels == n
         right = (is_sure & is_true).sum()
-        print(f"{act:<13} at 0.7: precision {right / is_sure.sum():.2f}, recall {right / is_true.sum():.2f}")
+        print(
+            f"{act:<13} at 0.7: precision {right / is_sure.sum():.2f}, recall {right / is_true.sum():.2f}"
+        )
 
 
 def fit_encoder(training: list[Example]) -> None:
@@ -97,7 +128,9 @@ def fit_encoder(training: list[Example]) -> None:
     fitted = list(model.fitted().values())
     optimizer = torch.optim.AdamW(fitted)
     steps = EPOCHS * (len(training) // BATCH + 1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, steps, pct_start=0.1, anneal_strategy="linear")
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, RATE, steps, pct_start=0.1, anneal_strategy="linear"
+    )
     model.train()
     for epoch in range(EPOCHS):
         for inputs, labels in batches(varied(training), tokenizer):

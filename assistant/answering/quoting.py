@@ -100,7 +100,9 @@ def _fix(retrieval: Retrieval, room: int, cited: list[Passage], language: str, m
     marks = "".join(f"[{len(cited) + n}]" for n in range(1, len(sources) + 1))
     cited += sources
     blocks = [say("general", language)] if first.general else []
-    blocks += [say(standing(first.trust, first.basis), language, title=as_text(_title(first)), marks=marks)]
+    blocks += [
+        say(standing(first.trust, first.basis), language, title=as_text(_title(first)), marks=marks)
+    ]
     blocks += [*_numbered_questions(first), *_readable(extract.text, shown, language)]
     for further in fix[len(own) :]:
         text = Extractor(further.text, best).extract(_ROOM_FOR_REPLY).text

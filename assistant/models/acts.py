@@ -57,7 +57,9 @@ def prepared(text: str) -> str:
 def word_sequences(text: str) -> set[str]:
     spelt = re.sub(r"\d+", "0", text.lower().replace("’", "'"))
     words = ["^", *map(stem, re.findall(r"[a-z']+|\S", spelt)), "$"]
-    return {" ".join(words[n : n + size]) for size in (1, 2, 3) for n in range(len(words) - size + 1)}
+    return {
+        " ".join(words[n : n + size]) for size in (1, 2, 3) for n in range(len(words) - size + 1)
+    }
 
 
 @cache

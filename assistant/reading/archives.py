@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from assistant.reading.entries import Unreadable, Reading
+from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.exports.slack import Members, is_export, read_export
 from assistant.reading.limits import MAX_ARCHIVE_DEPTH, MAX_EXPANDED_BYTES, MAX_MEMBERS, check_size
 from assistant.reading.origin import Origin

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from assistant.reading.boilerplate import Page, source_url
 from assistant.reading.entries import Excerpt, Mark, Post, Thread
-from assistant.reading.threads.frames import frame_of
-from assistant.reading.threads.unlabelled import without_trailer
+from assistant.reading.threads.frames import frame_of, without_trailer
 from assistant.text.markup import fenced_lines, plain
 
 _QUESTION = re.compile(
@@ -78,7 +77,10 @@ def _thread(lines: list[str], unlabelled: list[str], item: _Item, end: int) -> T
         Post(Excerpt.of(unlabelled, start, stop), mark=_mark(lines[start], len(item.answers)))
         for start, stop in bounds
     )
-    opening = Post(Excerpt(question, item.start + 1, item.answers[0]), url=source_url(lines[link]) if link else None)
+    opening = Post(
+        Excerpt(question, item.start + 1, item.answers[0]),
+        url=source_url(lines[link]) if link else None,
+    )
     return Thread(plain(question.partition("\n")[0]), opening, posts)
 
 
@@ -98,5 +100,7 @@ def read_team_answer(page: Page) -> list[Thread]:
     start = found[0].count("\n") if found else 0
     if found is None or any(re.match(r"### Reply \d", line) for line in page.lines[start:]):
         return []
-    answer = Post(Excerpt.of(page.lines, start, len(page.lines)), mark=Mark.ACCEPTED, date=found["date"])
+    answer = Post(
+        Excerpt.of(page.lines, start, len(page.lines)), mark=Mark.ACCEPTED, date=found["date"]
+    )
     return [Thread(plain(found["title"]), Post(Excerpt.of(page.lines, 1, start - 1)), (answer,))]

@@ -1,10 +1,12 @@
 """What the readers find in a page: threads and notes. Neither says what to trust."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from assistant.reading.document import Block, Paragraph
+from assistant.text.language import han_count
 from assistant.text.markup import LAYOUT_TAG, RULE
 from assistant.text.tokens import name_key
 
@@ -63,6 +65,8 @@ class Post:
     addressees: tuple[str, ...] = ()
     parent: Excerpt | None = None
     """The body of the post that it answers, by the page's nesting or by a quote."""
+    is_unsigned: bool = False
+    """A bot wrote it, or the page does not show who did."""
     is_guess: bool = False
     """It may answer another question than the one that it was put under."""
 
@@ -72,8 +76,14 @@ class Post:
 
     def is_called(self, name: str) -> bool:
         """A mention ends at a space, so "@Li" has to do for "Li Wei"."""
-        parts = self.author.replace("（", " ").replace("(", " ").replace("-", " ").split()
-        return bool(name_key(name)) and name_key(name) in map(name_key, [self.author, *parts])
+        return name_key(name) in map(name_key, self.names)
+
+    @property
+    def names(self) -> set[str]:
+        """What others may call its author. A Chinese given name goes without the surname."""
+        parts = [self.author, *self.author.split(), *re.split(r"[\s(（)）@-]", self.author)]
+        given = [part[1:] for part in parts if len(part) == 3 == han_count(part)]
+        return {name for name in (*parts, *given) if name_key(name)}
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def read_file(origin: Origin, data: bytes, budget: archives.Budget | None = None
         return _read(origin, data, budget or archives.Budget())
 
 
-def read_passages(origin: Origin, data: bytes, budget: archives.Budget | None = None) -> list[Passage]:
+def read_passages(
+    origin: Origin, data: bytes, budget: archives.Budget | None = None
+) -> list[Passage]:
     """The released way in. `assistant.passages` does the work."""
     from assistant.passages import judged
 

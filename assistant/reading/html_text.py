@@ -56,7 +56,13 @@ def parse_html(text: str) -> BeautifulSoup:
 
 
 def without_furniture(soup: BeautifulSoup) -> BeautifulSoup:
-    for element in soup.find_all(lambda tag: tag.name in _FURNITURE or _is_hidden(tag) or (tag.name == "aside" and "quote" not in classes_of(tag))):
+    for element in soup.find_all(
+        lambda tag: (
+            tag.name in _FURNITURE
+            or _is_hidden(tag)
+            or (tag.name == "aside" and "quote" not in classes_of(tag))
+        )
+    ):
         element.extract()
     return soup
 

@@ -4,22 +4,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from assistant.models.acts import Act
 from assistant.reading.anchors import with_anchors
 from assistant.reading.boilerplate import Page, source_url
 from assistant.reading.digest import read_digest, read_team_answer
 from assistant.reading.document import Document
-from assistant.reading.entries import Entry, Mark, Note, Post, Thread, Unreadable
+from assistant.reading.entries import Entry, Excerpt, Mark, Note, Post, Thread, Unreadable
 from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
 from assistant.reading.manuals import is_rst, read_document
 from assistant.reading.origin import Origin
 from assistant.reading.outline import notes_of
 from assistant.reading.plain_notes import read_plain_notes
-from assistant.reading.threads.lines import Line, may_have_voices, sorted_lines
-from assistant.reading.threads.posts import Signed, split_posts
-from assistant.reading.threads.speech import question_in, said_in
-from assistant.reading.threads.topics import has_voices, threads_of_page
-from assistant.reading.threads.unlabelled import read_unlabelled, without_trailer
+from assistant.reading.threads.bylines import Signature, Signed
+from assistant.reading.threads.frames import without_trailer
+from assistant.reading.threads.lines import may_have_voices, sorted_lines
+from assistant.reading.threads.posts import split_posts
+from assistant.reading.threads.speech import question_in
+from assistant.reading.threads.topics import threads_of_page, title_of
+from assistant.reading.threads.unlabelled import read_unlabelled
+from assistant.reading.threads.voices import (
+    article_in,
+    converses,
+    has_voices,
+    hints_at_voices,
+    is_section,
+)
 from assistant.reading.useless import why_useless
 from assistant.text.cues import asks, reports_trouble
 from assistant.text.labels import Role, role_of_label
@@ -47,71 +55,99 @@ def placed(entry: Entry, page: Page) -> Entry:
     if isinstance(entry, Note):
         return replace(entry, url=entry.url or page.url, date=entry.date or page.date)
     asked = entry.question
-    return replace(entry, question=replace(asked, url=asked.url or page.url, date=asked.date or page.date))
+    return replace(
+        entry, question=replace(asked, url=asked.url or page.url, date=asked.date or page.date)
+    )
 
 
-def _with_voices(page: Page, page_lines: list[str], origin: Origin) -> Sequence[Entry]:
-    if origin.kind != "forum" and (is_rst(page_lines) or not may_have_voices(page_lines)):
+def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry]:
+    """Nothing if no line of the page shows that several people speak."""
+    is_forum = origin.kind == "forum"
+    if not is_forum and (is_rst(texts) or not may_have_voices(texts)):
         return []
-    lines = sorted_lines(page_lines)
+    lines = sorted_lines(texts)
     found = split_posts(lines)
-    subject = next((line.frame.subject for line in lines if line.frame and line.frame.subject), "")
-    if has_voices(found):
-        return entries_of_posts(found, subject or page.title, page, origin, lines)
-    if origin.kind == "forum" or _has_signs_of_others(lines):
-        thread = read_unlabelled(page_lines, origin.acts, is_titled=False, is_suspect=True)
-        is_manual = origin.kind != "forum" and _is_manual(page, page_lines, read_document(page_lines, page, origin), origin)
-        return [thread] if thread and not is_manual else []
-    return []
+    subject = next((line.says.subject for line in lines if line.says.subject), "")
+    is_known = is_forum or title_of(subject) != plain(subject)  # A mail's "Re:".
+    is_clear = is_known or has_voices(found, origin.acts)
+    if not (is_clear or hints_at_voices(lines, found)):
+        return []
+    # A clipper gives a thread front matter too, and a forum's own headings are no sections.
+    bare = [text if is_section(text) or not text.startswith("#") else "" for text in texts]
+    alone = replace(page, has_front_matter=page.has_front_matter and not is_clear)
+    is_manual = not is_forum and _is_manual(alone, bare, read_document(bare, page, origin), origin)
+    if is_clear and (
+        entries := entries_of_posts(found, subject or page.title, page, origin, is_manual)
+    ):
+        return entries
+    opening = _opening("\n".join(line.text for line in lines[:12] if not line.is_stamp))
+    is_problem = (
+        asks(opening)
+        or (is_clear and reports_trouble(opening))
+        or question_in(opening, origin.acts, 0.5)
+    )
+    if is_manual or not (is_known or is_problem):
+        return []
+    thread = read_unlabelled(texts, origin.acts, is_titled=False, is_suspect=True)
+    return [thread] if thread else []
 
 
-def _has_signs_of_others(lines: Sequence[Line]) -> bool:
-    """A reply by mail, or bylines and buttons that could not be matched with their posts."""
-    shapes = [line.frame.shape for line in lines if line.frame and line.frame.shape.strip("X-⏱ ")]
-    is_reply = any(line.frame and re.match(r"(?i)(re|回复|答复) ?:", line.frame.subject) for line in lines)
-    return is_reply or (len(shapes) > 3 and len(shapes) - len(set(shapes)) > 1)
+def _opening(text: str) -> str:
+    return re.split("\n(?:##|- )", text[:600])[0]
 
 
-def entries_of_posts(found: Sequence[Signed], title: str, page: Page, origin: Origin, lines: Sequence[Line] = ()) -> Sequence[Entry]:
-    """A thread; or an article, of which the comments and the quoted talk are no part."""
-    stamped = [post for post, says in found if "stamp" in says]
-    is_marked = any(post.mark is Mark.ACCEPTED for post, _ in found)
-    for comments in (stamped, stamped[1:]) if not (is_marked or origin.kind == "forum") else ():
-        start = max((p.body.last_line for p, _ in found if comments and p.body.last_line < comments[0].body.first_line), default=0)
-        if start and _is_article(page.lines[:start], origin):
-            sections = [line for line in lines if line.heading_level > 1 and not line.frame]
-            level = next((line.heading_level for line in reversed(sections) if line.number < start), 0)
-            end = next((line.number for line in sections if line.number >= comments[-1].body.first_line and line.heading_level <= level), len(page.lines))
-            own = [*page.lines[:start], *[""] * (end - start), *page.lines[end:]]
-            notes = _as_notes(replace(page, lines=own), own, read_document(own, page, origin))
-            talk = tuple(Post(post.body, post.author) for post in comments if post.body.last_line <= end)
-            heading = notes[0].title if notes else title
-            return [*notes, Thread(heading, Post(replace(comments[0].body, text="")), talk, is_comments=True)]
-    opening = "\n".join(post.text for post, _ in found[:2])
-    sections = sum(line.heading_level > 1 and not line.frame for line in lines)
-    if not is_marked and sections >= max(2, len(stamped) / 2) and not question_in(opening[:600], origin.acts, 0.5):
+def entries_of_posts(
+    found: Sequence[Signed], title: str, page: Page, origin: Origin, is_manual: bool = False
+) -> Sequence[Entry]:
+    """A thread; or an article, of which comments and quoted talk are no part. Nothing if neither."""
+    threads = threads_of_page(found, title, origin)
+    posts = [post for thread in threads for post in thread.posts]
+    if posts and (origin.kind == "forum" or any(post.mark is Mark.ACCEPTED for post in posts)):
+        return threads
+    kinds = (Signature.BYLINE,) if is_manual else (Signature.BYLINE, Signature.LABEL)
+    signed = [each.post for each in found if each.signature in kinds]
+    sections = [
+        n for n, line in enumerate(page.lines) if line.startswith("##") and is_section(line)
+    ]
+    opening = _opening("\n".join(each.post.text for each in found[:2]))
+    if len(sections) >= max(2, len(signed) / 2) and not question_in(opening, origin.acts, 0.7):
         return []  # Its sections are dated and signed, as a changelog's are.
-    return threads_of_page(found, title, origin) or _no_replies()
+    article = article_in(found, page.lines, origin.acts)
+    talk = [post for post in signed if article and post.body.first_line > article.last_line]
+    has_asker = any(post.is_asker or post.is_staff for post in posts)
+    if article and talk and (not has_asker or "\n##" in article.text):
+        later = (
+            n for n in sections if sections[0] < article.last_line and n >= talk[-1].body.first_line
+        )
+        return _without_talk(page, article, talk, next(later, len(page.lines)), origin)
+    if is_manual and not (
+        len({post.author for post in signed}) > 1
+        and (asks(opening) or converses(signed, origin.acts))
+    ):
+        return []
+    return threads if posts else []
 
 
-def _no_replies() -> Sequence[Entry]:
-    raise Unreadable("several people speak, but no question has a reply; if it is a document, add it with --kind docs")
-
-
-def _is_article(lines: Sequence[str], origin: Origin) -> bool:
-    """Its writer tells a fix, and asks for none."""
-    paragraphs = [plain(line) for line in lines if Line(0, line).is_prose][:40]
-    if len(paragraphs) < 3 or any(asks(text) for text in paragraphs[1:][-3:]):
-        return False
-    told = sum(any(origin.acts.chance(unit, Act.FIX, Act.OWN_FIX) > 0.8 for unit in said_in(text)[:3]) for text in paragraphs)
-    sections = sum(line.startswith("##") or role_of_label(line) is not None for line in lines)
-    return told >= max(2, len(paragraphs) / 4) and (sections > 1 or told >= len(paragraphs) / 2)
+def _without_talk(
+    page: Page, article: Excerpt, talk: Sequence[Post], end: int, origin: Origin
+) -> list[Entry]:
+    """The page goes on at line `end`, if the talk is only an example in one of its sections."""
+    start = article.last_line
+    own = [*page.lines[:start], *[""] * (end - start), *page.lines[end:]]
+    notes = _as_notes(replace(page, lines=own), own, read_document(own, page, origin))
+    comments = tuple(Post(post.body, post.author) for post in talk if post.body.last_line <= end)
+    title = notes[0].title if notes else page.title
+    return [*notes, Thread(title, Post(replace(article, text="")), comments, is_comments=True)]
 
 
 def _in_one_voice(page: Page, lines: list[str], origin: Origin) -> Sequence[Entry]:
     """Unless an asker's words open it, and unlabelled replies follow."""
     document = read_document(lines, page, origin)
-    if origin.kind != "docs" and not is_rst(lines) and not _is_manual(page, lines, document, origin):
+    if (
+        origin.kind != "docs"
+        and not is_rst(lines)
+        and not _is_manual(page, lines, document, origin)
+    ):
         first = next(line for line in [*lines, "."] if plain(line))
         is_titled = bool(page.title) or any(o.title in first for o in _openings(document)[:1])
         if thread := read_unlabelled(lines, origin.acts, is_titled, is_suspect=False):
@@ -146,5 +182,7 @@ def _is_manual(page: Page, lines: list[str], document: Document, origin: Origin)
         return True
     opening = [line for line in lines if line.strip()][:2]
     # Plain text has no other way to mark a heading than by capitals.
-    sections = max(len(openings), len({line.strip() for line in lines if _IN_CAPITALS.fullmatch(line)}))
+    sections = max(
+        len(openings), len({line.strip() for line in lines if _IN_CAPITALS.fullmatch(line)})
+    )
     return sections >= 3 and not (asks(opening[0]) and reports_trouble("\n".join(opening)))

@@ -11,7 +11,8 @@ _DAY = (
     r"|\d\d? ?月 ?\d\d? ?日|[01]\d[-/][0-3]\d(?![-/.\w])|\d\d?/\d\d?(?=,? \d\d?:)"
     rf"|{_MONTH} {{1,2}}(?:20\d\d|\d\d?(?:st|nd|rd|th)?\b(?:,? (?:20|')\d\d)?)"
     rf"|\d\d?(?:st|nd|rd|th)?[ /-]{_MONTH}(?:,? 20\d\d|[/-](?:20)?\d\d)?"
-    r"|(?:\d{1,3}|an?) ?(?:[smhdwy]|(?:sec|min|h|day|w|mo|y)[a-z]{0,5})\.? ago|(?:\d{1,3}|[一两半]) ?(?:秒|分钟|小时|天|周|个?月|年)前"
+    r"|(?:\d{1,3}|an?) ?(?:[smhdwy]|(?:sec|min|h|day|w|mo|y)[a-z]{0,5})\.? ago"
+    r"|(?:\d{1,3}|[一两半]) ?(?:秒|分钟|小时|天|周|个?月|年)前"
     r"|[今昨前]天|刚刚|[Tt]oday|[Yy]esterday|last (?:week|month|year)|just now"
 )
 _WEEKDAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b|\(?(?:星期|周)[一二三四五六日天]\)?"
@@ -48,7 +49,7 @@ def date_in(line: str) -> str | None:
     found = next((when for when in WHEN.finditer(line[:300]) if when["day"]), None)
     if found is None:
         return None
-    text = found["day"] + (found[0][-5:] if found[0][-5:-2] == " 20" else "")
+    text = found["day"] + (found[0][-5:] if found["hour"] and found[0][-5:-2] == " 20" else "")
     orders = ["MDY", "DMY"] if re.match(r"\d\d?\W\d", text) else ["MDY"]
     days = {day.date() for order in orders if (day := parse_day(text, order))}
     return str(*days) if len(days) == 1 and min(days).year > _NO_YEAR.year else None

@@ -14,7 +14,7 @@ from docx.text.run import Run
 
 from assistant.reading.converted import Converted
 from assistant.reading.document import fenced
-from assistant.reading.entries import Unreadable, Reading
+from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.origin import Origin
 from assistant.reading.tables.columns import find_table
 from assistant.reading.tables.threads import threads_of_table

@@ -74,7 +74,9 @@ class SourceFile:
         if self.published and not members:
             is_page = self.path.suffix.lower() in PAGES
             fields = take_front_matter(decode(data).split("\n")) if is_page else {}
-            found = replace(found, passages=[self.published.linked(p, fields) for p in found.passages])
+            found = replace(
+                found, passages=[self.published.linked(p, fields) for p in found.passages]
+            )
         return found, origin.summary()
 
     def _included(self, data: bytes) -> str:

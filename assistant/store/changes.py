@@ -106,4 +106,6 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
 def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust], acts: ActReader) -> ReadFile:
     found, warning = file.read(acts, searchable.decided_by(decided))
     # Read without the act model, it is read again next time.
-    return ReadFile(file, "" if acts.has_failed else digest, found.passages, None, warning, found.kind)
+    return ReadFile(
+        file, "" if acts.has_failed else digest, found.passages, None, warning, found.kind
+    )

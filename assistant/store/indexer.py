@@ -168,7 +168,9 @@ def _changes(
             decisions = book.move(upgrading.heirs_of(old, listing.files, decisions, update.acts))
         elif not update.rebuild:
             decisions = book.move(
-                upgrading.heirs_by_title(database, listing.files, book.retired_titles(), update.acts)
+                upgrading.heirs_by_title(
+                    database, listing.files, book.retired_titles(), update.acts
+                )
             )
     changes = find_changes(database, listing, decisions, update.acts, progress, earlier=old)
     changes.read += upgrading.out_of_reach(old, changes.unreachable) if old else ()

@@ -295,7 +295,9 @@ class Snapshot:
 
     def _question(self, file_id: int, entry: int) -> str:
         if (file_id, entry) not in self._questions:
-            first = "SELECT record FROM passages WHERE file_id = ? AND entry = ? ORDER BY id LIMIT 1"
+            first = (
+                "SELECT record FROM passages WHERE file_id = ? AND entry = ? ORDER BY id LIMIT 1"
+            )
             (record,) = self._database.execute(first, (file_id, entry)).fetchone()
             self._questions[file_id, entry] = json.loads(record)["question"]
         return self._questions[file_id, entry]

@@ -30,7 +30,9 @@ class DecisionBook(Protocol):
 _STRETCH = 12
 
 
-def heirs_of(old: sqlite3.Connection, files: Sequence[SourceFile], decisions: Decisions, acts: ActReader) -> Heirs:
+def heirs_of(
+    old: sqlite3.Connection, files: Sequence[SourceFile], decisions: Decisions, acts: ActReader
+) -> Heirs:
     """A decision names its passage by its text, and pages are cut otherwise than they were."""
     heirs: Heirs = {}
     for file in files:

@@ -64,7 +64,16 @@ def _insert(database: sqlite3.Connection, item: ReadFile, frequencies: Counter[s
     file, product = item.file, item.file.source.product
     file_id = database.execute(
         "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, ?, ?, ?)",
-        (file.name, item.digest, file.origin, product, bool(product), item.set_aside, item.warning, item.kind),
+        (
+            file.name,
+            item.digest,
+            file.origin,
+            product,
+            bool(product),
+            item.set_aside,
+            item.warning,
+            item.kind,
+        ),
     ).lastrowid
     names = dict.fromkeys(filter(None, [*PurePosixPath(file.name).parts[:-1], product]))
     folders = " ".join([*map(searchable.folder_term, names), *searchable.scope_terms(file.origin)])

@@ -7,18 +7,24 @@ from functools import cached_property, lru_cache
 
 from assistant.reading.entries import Post, Thread
 from assistant.text.cues import specific_words
-from assistant.text.tokens import keywords
+from assistant.text.tokens import STOP_WORDS, keywords
 
 _NUMBERS = {
     word: number
-    for words in ("一 二 三 四 五 六 七 八 九", "first second third fourth fifth sixth", "_ 沙发 板凳 地板")
+    for words in (
+        "一 二 三 四 五 六 七 八 九",
+        "first second third fourth fifth sixth",
+        "_ 沙发 板凳 地板",
+    )
     for number, word in enumerate(words.split(), 1)
 }
 _REPLY = r"(?:one|reply|answer|suggestion|response|post|comment|tip|idea)\b"
 _PLACE = re.compile(
     rf"第(?P<nth>[一二三四五六七八九]|\d)[个条位种]|\b(?P<nth_>first|second|third|fourth|fifth|sixth) {_REPLY}"
-    r"|(?:#|\b(?:reply|answer|post|comment) #?)(?P<floor>\d{1,3})\b|(?P<floor_>[一二三四五六七八九]|\d{1,3}) ?[楼L]|(?P<floor__>沙发|板凳|地板)"
-    rf"|(?P<last>楼上(?![几各两们])|上一[条楼]|最后(?:一|那)[个条位]|\b(?:last|previous) {_REPLY}|\b{_REPLY} (?:\w+ )?above)",
+    r"|(?:#|\b(?:reply|answer|post|comment) #?)(?P<floor>\d{1,3})\b"
+    r"|(?P<floor_>[一二三四五六七八九]|\d{1,3}) ?[楼L]|(?P<floor__>沙发|板凳|地板)"
+    rf"|(?P<last>楼上(?![几各两们])|上一[条楼]|最后(?:一|那)[个条位]"
+    rf"|\b(?:last|previous) {_REPLY}|\b{_REPLY} (?:\w+ )?above)",
     re.I,
 )
 
@@ -28,15 +34,33 @@ def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(keywords(text[:4000]))
 
 
+def _whole(name: str) -> str:
+    return (
+        rf"(?<![A-Za-z\d_-]){re.escape(name)}(?![A-Za-z\d_-])"
+        if name[-1].isascii()
+        else re.escape(name)
+    )
+
+
 class Pointers:
     def __init__(self, replies: Sequence[Post], thread: Thread) -> None:
         self._replies, self._thread = replies, thread
         self.question = f"{thread.title}\n{thread.question.text[:4000]}"
         self.named: set[Post] = set()
-        names = {name for reply in replies for name in (reply.author, *reply.author.split()[:1])}
-        names = {name for name in names if len(name) > 2 or (len(name) > 1 and not name.isascii())}
-        spelt = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "$^"
-        self._name = re.compile(rf"@?(?<![A-Za-z\d_-])({spelt})(?![A-Za-z\d_-])", re.I)
+        names = {name for reply in replies for name in reply.names}
+        # Part of a long handle may be an everyday word.
+        names = {
+            name
+            for name in names
+            if len(name) > 1 + name.isascii() and name.lower() not in STOP_WORDS
+        }
+        names -= {
+            name
+            for name in names
+            if name in self.question and not any(name == r.author for r in replies)
+        }
+        spelt = "|".join(map(_whole, sorted(names, key=len, reverse=True))) or "$^"
+        self._name = re.compile(rf"@?({spelt})", re.I)
 
     def masked(self, text: str) -> str:
         return self._name.sub(" @user ", text).replace(" 's", "'s")
@@ -51,10 +75,16 @@ class Pointers:
         self.named |= found
         return frozenset(found)
 
+    def points(self, text: str) -> bool:
+        """Even at a floor or a place that cannot be found."""
+        return bool(_PLACE.search(text) or re.search(r"(?<![A-Za-z\d])@\w", text))
+
     def by_words(self, clause: str) -> frozenset[Post]:
         """Only where they single out one."""
         words = specific_words(clause) - _vocabulary(self.question)
-        holders = [[reply for reply in self._replies if word in _vocabulary(reply.text)] for word in words]
+        holders = [
+            [reply for reply in self._replies if word in _vocabulary(reply.text)] for word in words
+        ]
         counts = Counter(replies[0] for replies in holders if len(replies) == 1)
         found = frozenset(counts if len(counts) == 1 and len(self._replies) > 1 else ())
         self.named |= found
@@ -77,4 +107,8 @@ class Pointers:
         if self._shows_floors:
             return [reply for reply in self._replies if reply.floor == number]
         # Sites count from the question or from the first reply, and only 沙发 says which.
-        return self._thread.posts[number - 2 : number - 1] if not word.isdigit() and place["floor__"] else ()
+        return (
+            self._thread.posts[number - 2 : number - 1]
+            if not word.isdigit() and place["floor__"]
+            else ()
+        )

@@ -45,7 +45,7 @@ def trust_in(content, **origin):
                 comment("cy", "How do I hide the progress bar in notebooks?"),
                 comment("bo", "@cy Use `quiet=True`.", "OWNER"),
             ],
-            ["unconfirmed", "unconfirmed"],
+            ["unconfirmed", "accepted"],  # For the later question: see tests/trust.
         ),
         ([comment("bo", "Fixed in 2.3.1, closing.", "MEMBER")], ["accepted"]),
         (

@@ -11,8 +11,18 @@ ASKED = {
     "zh": "Lumen 加载器启动时卡住，报 ZX-1001 怎么办？\n我今天刚装好，一启动就这样。",
 }
 REPLIES = {
-    "en": ["Its pool is too small. Set pool_size=8.", "The lock is stale, so pass --wrong-one.", "run it with WRONG_TWO=1", "This is the accepted answer:\n\nCall wrong_three() first."],
-    "zh": ["线程池太小，把 pool_size 改成 8。", "锁没有释放，加上 --wrong-one 即可。", "设置 WRONG_TWO=1", "最佳答案是这样的：\n\n先调用 wrong_three()，望采纳。"],
+    "en": [
+        "Its pool is too small. Set pool_size=8.",
+        "The lock is stale, so pass --wrong-one.",
+        "run it with WRONG_TWO=1",
+        "This is the accepted answer:\n\nCall wrong_three() first.",
+    ],
+    "zh": [
+        "线程池太小，把 pool_size 改成 8。",
+        "锁没有释放，加上 --wrong-one 即可。",
+        "设置 WRONG_TWO=1",
+        "最佳答案是这样的：\n\n先调用 wrong_three()，望采纳。",
+    ],
 }
 BYLINES = [
     "{name} wrote:",
@@ -31,18 +41,41 @@ BYLINES = [
     "[{name}]",
     "{name}",
 ]
-MARKS = ["Accepted answer", "✅ Marked as answer", "已采纳", "[Solution]", "本回答被提问者采纳", "最佳答案"]
-SEPARATORS = ["\n", "\n\n", "\n\n---\n\n", "\n* * *\n", "\n\nReply  Share\n\n", "\n赞 3 回复\n", "\n==========\n"]
+MARKS = [
+    "Accepted answer",
+    "✅ Marked as answer",
+    "已采纳",
+    "[Solution]",
+    "本回答被提问者采纳",
+    "最佳答案",
+]
+SEPARATORS = [
+    "\n",
+    "\n\n",
+    "\n\n---\n\n",
+    "\n* * *\n",
+    "\n\nReply  Share\n\n",
+    "\n赞 3 回复\n",
+    "\n==========\n",
+]
 NAMES = [["ada_l", "bob77", "Cy Moreno", "dmitri"], ["小林", "夜航船", "user3", "老周"]]
 
 
 @st.composite
 def threads(draw):
-    language, byline, mark = (draw(st.sampled_from(choices)) for choices in (["en", "zh"], BYLINES, MARKS))
+    language, byline, mark = (
+        draw(st.sampled_from(choices)) for choices in (["en", "zh"], BYLINES, MARKS)
+    )
     is_below = draw(st.booleans()) and not byline.endswith(":") and not byline.startswith("###")
-    place = draw(st.sampled_from(["in the byline", "beside the text", "beyond the byline", "beyond the text", "nowhere"]))
+    place = draw(
+        st.sampled_from(
+            ["in the byline", "beside the text", "beyond the byline", "beyond the text", "nowhere"]
+        )
+    )
     gap, separator = draw(st.sampled_from(["\n", "\n\n"])), draw(st.sampled_from(SEPARATORS))
-    replies = zip(draw(st.permutations(REPLIES[language])), draw(st.sampled_from(NAMES)), strict=True)
+    replies = zip(
+        draw(st.permutations(REPLIES[language])), draw(st.sampled_from(NAMES)), strict=True
+    )
     posts = []
     for n, (text, name) in enumerate(replies, 2):
         parts = [byline.format(name=name, n=n), text]

@@ -9,9 +9,8 @@ from assistant.frontends.maintenance import Maintenance
 from assistant.models.acts import ActReader
 from assistant.store.searchable import decision_key
 from tests import formats as f
-from tests.commands import run
 from tests.formats import FIX, INVENTED, QUESTION, as_json, comment
-from tests.pages import UNSEPARATED_THREAD, read
+from tests.pages import read
 
 OTHER_FIX = "Delete the state folder and start it again."
 UNCLEAR = f"{QUESTION}\nI installed it today.\n\n{INVENTED}\n\n{FIX}\n"
@@ -27,7 +26,11 @@ def evidence(content, **origin):
 
 def test_beside_a_solution_a_maintainers_other_reply_is_no_evidence():
     marked = f.discussions(comment("bo", OTHER_FIX, "OWNER"), comment("cy", FIX, isAnswer=True))
-    confirmed = issue(comment("bo", OTHER_FIX, "OWNER"), comment("cy", FIX), comment("asker", "@cy that fixed it, thanks!"))
+    confirmed = issue(
+        comment("bo", OTHER_FIX, "OWNER"),
+        comment("cy", FIX),
+        comment("asker", "@cy that fixed it, thanks!"),
+    )
     assert evidence(marked) == [(FIX, Basis.MARK)]
     assert evidence(confirmed) == [(FIX, Basis.ASKER)]
 
@@ -77,22 +80,39 @@ def test_a_later_question_keeps_its_own_answer():
     ],
 )
 def test_what_the_asker_leaves_open_confirms_nothing(returns):
-    comments = [comment("cy", INVENTED), comment("bo", OTHER_FIX), *(comment("asker", text) for text in returns)]
+    comments = [
+        comment("cy", INVENTED),
+        comment("bo", OTHER_FIX),
+        *(comment("asker", text) for text in returns),
+    ]
     assert INVENTED not in dict(evidence(issue(*comments)))
 
 
 def test_only_the_asker_can_say_that_it_worked():
-    assert evidence(issue(comment("cy", INVENTED), comment("dee", "@cy that fixed it, thanks!"))) == []
+    assert (
+        evidence(issue(comment("cy", INVENTED), comment("dee", "@cy that fixed it, thanks!"))) == []
+    )
 
 
 def test_a_quoted_wrong_reply_is_not_part_of_the_fix():
-    found = evidence(issue(comment("cy", INVENTED), comment("bo", f"> {INVENTED}\n\nThere is no such flag. {FIX}", "OWNER")))
+    found = evidence(
+        issue(
+            comment("cy", INVENTED),
+            comment("bo", f"> {INVENTED}\n\nThere is no such flag. {FIX}", "OWNER"),
+        )
+    )
     assert found == [(f"There is no such flag. {FIX}", Basis.ROLE)]
 
 
 @pytest.mark.parametrize(
     ("column", "good", "bad"),
-    [("审核状态", "已通过", "已驳回"), ("是否有效", "是", "否"), ("Approved", "yes", "no"), ("Deprecated", "no", "yes"), ("QA", "verified", "rejected")],
+    [
+        ("审核状态", "已通过", "已驳回"),
+        ("是否有效", "是", "否"),
+        ("Approved", "yes", "no"),
+        ("Deprecated", "no", "yes"),
+        ("QA", "verified", "rejected"),
+    ],
 )
 def test_a_column_that_may_be_a_status_decides(column, good, bad):
     table = f"question,answer,{column}\nWhy slow?,{INVENTED},{bad}\n{QUESTION},{FIX},{good}\n"
@@ -108,22 +128,30 @@ def test_retiring_the_accepted_reply_promotes_no_other(make):
     page = f"{QUESTION}\n\n### Reply 1\n\n{INVENTED}\n\n### Reply 2 · Accepted\n\n{FIX}\n"
     assistant = make({"t.md": page}, sources=[{"path": "corpus", "trust": "replies"}])
     Maintenance(assistant).decide(decision_key(assistant.passages()[1]), Trust.REJECTED)
-    assert [(p.trust, p.basis) for p in assistant.passages()] == [(Trust.UNCONFIRMED, None), (Trust.REJECTED, Basis.DECISION)]
+    assert [(p.trust, p.basis) for p in assistant.passages()] == [
+        (Trust.UNCONFIRMED, None),
+        (Trust.REJECTED, Basis.DECISION),
+    ]
     assert "turbo" not in assistant.ask(QUESTION).text
 
 
 def test_a_slack_reply_keeps_its_snippet_and_its_mentions():
     files = f.slack_export()
     (reply,) = json.loads(files["help/2024-03-07.json"])
-    reply |= {"text": "Ask <@U2> to raise the pool, with this in loader.yaml:", "files": [{"preview": "pool_size: 8"}]}
+    reply |= {
+        "text": "Ask <@U2> to raise the pool, with this in loader.yaml:",
+        "files": [{"preview": "pool_size: 8"}],
+    }
     ((text, _),) = evidence(f.zipped(files | {"help/2024-03-07.json": as_json([reply])}))
     assert text == "Ask @bo to raise the pool, with this in loader.yaml:\n```\npool_size: 8\n```"
 
 
 def test_an_article_is_served_and_the_comments_under_it_are_not():
     page = (
-        "# Fixing ZX-4411 in the loader\n\nada posted on 2024-03-05\n\n## Cause\n\nThe pool has fewer workers than the input has shards.\n\n"
-        f"## Solution\n\n{FIX}\n\nThen restart the loader, so that it opens every shard.\n\nbob commented on 2024-03-06\n\n{INVENTED}\n"
+        "# Fixing ZX-4411 in the loader\n\nada posted on 2024-03-05\n\n## Cause\n\n"
+        "The pool has fewer workers than the input has shards.\n\n"
+        f"## Solution\n\n{FIX}\n\nThen restart the loader, so that it opens every shard.\n\n"
+        f"bob commented on 2024-03-06\n\n{INVENTED}\n"
     )
     served = " ".join(text for text, _ in evidence(page))
     assert FIX in served and "turbo" not in served
@@ -135,7 +163,9 @@ def test_an_unsettled_thread_stores_its_question_once(make):
     assistant = make({"issues.json": as_json([f.issue(*replies, body=log)])})
     passages = assistant.passages()
     assert len(passages) == 200 and all(log in passage.question for passage in passages)
-    assert (assistant.settings.index_dir / "index.sqlite").stat().st_size < 20 * len(log) + 5000 * len(replies)
+    assert (assistant.settings.index_dir / "index.sqlite").stat().st_size < 20 * len(
+        log
+    ) + 5000 * len(replies)
     assert assistant.ask(QUESTION).status is Status.UNCONFIRMED
 
 
@@ -144,5 +174,7 @@ def test_without_the_act_model_only_marks_count(tmp_path, monkeypatch, caplog):
     acts = ActReader()
     acts.name = str(tmp_path)  # A folder that holds no model.
     assert evidence(issue(comment("bo", FIX), comment("asker", "That fixed it!")), acts=acts) == []
-    assert evidence(f.discussions(comment("bo", FIX, isAnswer=True)), acts=acts) == [(FIX, Basis.MARK)]
+    assert evidence(f.discussions(comment("bo", FIX, isAnswer=True)), acts=acts) == [
+        (FIX, Basis.MARK)
+    ]
     assert "only a page's own marks" in caplog.text

@@ -8,7 +8,16 @@ from typing import Annotated
 import typer
 
 from assistant.errors import AssistantError
-from assistant.frontends.cli import asking, doctor, evaluating, indexing, inspecting, running, serving, sources
+from assistant.frontends.cli import (
+    asking,
+    doctor,
+    evaluating,
+    indexing,
+    inspecting,
+    running,
+    serving,
+    sources,
+)
 
 app = typer.Typer(
     help='Answers from your team\'s threads and notes: the accepted fix with its source, or "not found".',

@@ -67,7 +67,15 @@ def _show(answer: Answer, out: Console) -> None:
         print(answer.text)
     lines = ["", say("sources", answer.language)] if answer.citations else []
     for citation in answer.citations:
-        facts = filter(None, [citation.place, "maintainer" if citation.standing == "role" else citation.standing, citation.date, citation.url])
+        facts = filter(
+            None,
+            [
+                citation.place,
+                "maintainer" if citation.standing == "role" else citation.standing,
+                citation.date,
+                citation.url,
+            ],
+        )
         lines.append(f"[{citation.n}] {' · '.join(facts)}")
     if answer.left_out and answer.status is Status.ANSWERED:
         lines.append(say("left_out", answer.language, count=len(answer.left_out)))

@@ -94,8 +94,12 @@ def _print_contents(contents: "Contents") -> None:
         for name in contents.unclear[:_UNCLEAR_SHOWN]:
             print(f"  {name}: it does not show who wrote what, so none of it is evidence")
         if unclear > _UNCLEAR_SHOWN:
-            print(f"  and {unclear - _UNCLEAR_SHOWN} more, which `status --json` and the Review tab list")
-        print("`assistant inspect FILE` shows why. To overrule it: `assistant add PATH --kind docs` (or `forum`).")
+            print(
+                f"  and {unclear - _UNCLEAR_SHOWN} more, which `status --json` and the Review tab list"
+            )
+        print(
+            "`assistant inspect FILE` shows why. To overrule it: `assistant add PATH --kind docs` (or `forum`)."
+        )
     _print_files("Set aside", contents.set_aside)
 
 

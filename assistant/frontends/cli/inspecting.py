@@ -50,7 +50,14 @@ def _as_data(name: str, found: "Judged | str") -> dict[str, Any]:
     if isinstance(found, str):
         return {"file": name, "set_aside": found}
     parts = [
-        {"lines": p.lines, "title": p.title, "text": p.text, "trust": p.trust, "basis": p.basis, "reason": reason}
+        {
+            "lines": p.lines,
+            "title": p.title,
+            "text": p.text,
+            "trust": p.trust,
+            "basis": p.basis,
+            "reason": reason,
+        }
         for p, reason in zip(found.passages, found.reasons, strict=True)
     ]
     return {"file": name, "kind": found.kind, "passages": parts}

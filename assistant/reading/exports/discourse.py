@@ -33,7 +33,9 @@ def read_topic(topic: Located, origin: Origin) -> list[Thread]:
     shown: dict[object, Post] = {}
     for post in (post for post in posts if post is posts[0] or _is_public(post)):
         number = post.get("post_number", len(shown) + 1)
-        shown[number] = _post(post, number in accepted, site, shown.get(post.get("reply_to_post_number")))
+        shown[number] = _post(
+            post, number in accepted, site, shown.get(post.get("reply_to_post_number"))
+        )
     return threads_of_topic(clean(topic.get("title")), list(shown.values()), origin)
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from assistant.reading.times import date_in
 from assistant.reading.entries import Excerpt
 from assistant.reading.exports.located import Located
+from assistant.reading.times import date_in
 from assistant.text.language import printable
 from assistant.text.markup import URL
 from assistant.text.secrets import mask_secrets

@@ -93,7 +93,9 @@ def _is_by_bot(comment: Located) -> bool:
 
 
 def _body(item: Located) -> Excerpt:
-    return excerpt_of(item, _TEMPLATE_HINT.sub("", str(item.get("body") or item.get("bodyText") or "")))
+    return excerpt_of(
+        item, _TEMPLATE_HINT.sub("", str(item.get("body") or item.get("bodyText") or ""))
+    )
 
 
 def _post(item: Located, is_answer: bool, parent: Excerpt | None = None) -> Post:

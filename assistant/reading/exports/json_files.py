@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from assistant.reading.threads.questions import NO_REPLIES
-from assistant.reading.entries import Thread, Unreadable, Reading
+from assistant.reading.entries import Reading, Thread, Unreadable
 from assistant.reading.exports import discourse, github, notebooks, slack
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located, parse
 from assistant.reading.origin import Origin
 from assistant.reading.tables.columns import is_readable, roles_of
 from assistant.reading.tables.threads import Record, chat_of, record_of, threads_of_records
+from assistant.reading.threads.questions import NO_REPLIES
 
 _STARTS_AS_JSON = re.compile(r'[\s\[]*+\{\s*+["}]|\s*+\[\s*+\]\s*$')
 _SENTENCE = re.compile(r'^[ \t]*+(?!true|false|null)[^\s\d"{}\[\],-]', re.M)
@@ -116,7 +116,9 @@ def _answers(item: Located) -> Iterator[Record]:
         # A mark on the question does not say which of its answers was meant.
         shared = dict.fromkeys(record.statuses, "") if len(objects(given)) > 1 else record.statuses
         marks = {role: own.cells[role] for role in ("author", "url", "date") if role in own.cells}
-        yield replace(own, cells=record.cells | marks | {"answer": text}, statuses=own.statuses or shared)
+        yield replace(
+            own, cells=record.cells | marks | {"answer": text}, statuses=own.statuses or shared
+        )
     if not objects(given):
         for answer in given if isinstance(given, list) else [given]:
             yield replace(record, cells=record.cells | {"answer": _text(answer)})

@@ -4,9 +4,9 @@ from typing import Any
 
 from assistant.reading.converted import Converted
 from assistant.reading.document import fenced
+from assistant.reading.entries import Reading
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located
-from assistant.reading.entries import Reading
 from assistant.reading.origin import Origin
 
 

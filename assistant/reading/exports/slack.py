@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from assistant.reading.decoding import decode
-from assistant.reading.entries import Mark, Post, Thread, Unreadable, Reading
+from assistant.reading.document import fenced
+from assistant.reading.entries import Mark, Post, Reading, Thread, Unreadable
 from assistant.reading.exports.fields import address, excerpt_of, objects
 from assistant.reading.exports.located import Located, parse
 from assistant.reading.origin import Origin
-from assistant.reading.document import fenced
 from assistant.reading.threads.questions import NO_REPLIES, threads_of_chat, threads_of_topic
 from assistant.text.slack import message_text
 

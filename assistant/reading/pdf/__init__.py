@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from assistant.reading.entries import Unreadable, Reading
+from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.origin import Origin
 from assistant.reading.pdf.layout import as_markdown, without_running_heads
 from assistant.reading.pdf.lines import read_lines

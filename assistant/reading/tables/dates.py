@@ -14,12 +14,23 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 def days_of(cells: Iterable[str], origin: Origin) -> dict[str, str]:
     """By cell, its day. 05/03/2024 is read only if the other cells show which number is the month."""
     days = {cell: day(cell) or _counted(cell) for cell in cells if cell}
-    numbers = {cell: found for cell in days if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d{2,4}", cell))}
-    orders = {order for found in numbers.values() for order, n in (("DMY", 1), ("MDY", 2)) if int(found[n]) > 12}
+    numbers = {
+        cell: found
+        for cell in days
+        if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d{2,4}", cell))
+    }
+    orders = {
+        order
+        for found in numbers.values()
+        for order, n in (("DMY", 1), ("MDY", 2))
+        if int(found[n]) > 12
+    }
     for cell, found in numbers.items() if len(orders) == 1 else ():
         days[cell] = str(parsed.date()) if (parsed := parse_day(found[0], *orders)) else None
     if unread := [cell for cell, found in days.items() if found is None]:
-        origin.warn(f"dates such as “{unread[0][:30]}” are unclear and left out; write them as 2024-03-05")
+        origin.warn(
+            f"dates such as “{unread[0][:30]}” are unclear and left out; write them as 2024-03-05"
+        )
     return {cell: found for cell, found in days.items() if found}
 
 

@@ -7,8 +7,12 @@ from assistant.reading.entries import Mark
 from assistant.text.language import normalize
 from assistant.text.markup import one_line
 
-_FOR = re.compile(r"accept|approv|(?<!in)valid|verif|confirm|solved|correct|publish|isanswer|(?<!in)active|enabled|采纳|有效|解决|确认|验证|通过|发布|正确|启用|生效|可用")
-_AGAINST = re.compile(r"deprecat|obsolet|outdat|reject|delet|retire|archiv|expired|invalid|inactive|disabled|draft|wrong|作废|废弃|过[时期]|[失无]效|删除|驳回|停用|禁用|下[线架]|草稿")
+_FOR = re.compile(
+    r"accept|approv|(?<!in)valid|verif|confirm|solved|correct|publish|isanswer|(?<!in)active|enabled|采纳|有效|解决|确认|验证|通过|发布|正确|启用|生效|可用"
+)
+_AGAINST = re.compile(
+    r"deprecat|obsolet|outdat|reject|delet|retire|archiv|expired|invalid|inactive|disabled|draft|wrong|作废|废弃|过[时期]|[失无]效|删除|驳回|停用|禁用|下[线架]|草稿"
+)
 _STATUS = re.compile(r"status|state$|trust|review|stage|状态|审[核批]|是否|结[果论]|阶段")
 _ABOUT_ANOTHER = re.compile(r"(?:by|at|on|date|time|er|code|count|人|者|员|时间|日期|码|次数)$")
 _YES = frozenset("true yes y 1 1.0 ✓ ✔ √ ✅ 是 真".split())
@@ -33,8 +37,12 @@ def is_status(name: str, values: Collection[str]) -> bool:
     """By its name, or because it holds such words as "rejected"."""
     is_named = any(kind.search(_key(name)) for kind in (_FOR, _AGAINST, _STATUS))
     is_short = all(len(value) < 30 for value in values)
-    holds_one = any(_key(value) in _MARKS or _key(value) in {"yes", "no", "是", "否"} for value in values)
-    return (is_named and is_short and not _ABOUT_ANOTHER.search(_key(name))) or (holds_one and is_short)
+    holds_one = any(
+        _key(value) in _MARKS or _key(value) in {"yes", "no", "是", "否"} for value in values
+    )
+    return (is_named and is_short and not _ABOUT_ANOTHER.search(_key(name))) or (
+        holds_one and is_short
+    )
 
 
 def mark_of(statuses: Mapping[str, str], warn: Callable[[str], None]) -> Mark:
@@ -43,11 +51,22 @@ def mark_of(statuses: Mapping[str, str], warn: Callable[[str], None]) -> Mark:
     for name, value in statuses.items():
         word, is_against = _key(value), _AGAINST.search(_key(name))
         mark = _MARKS.get(word) or (Mark.REJECTED if word == "错误" else None)
-        if word in _YES | _NO and (is_against or _FOR.search(_key(name)) or _key(name) in ("status", "状态", "trust")):
-            mark = Mark.ACCEPTED if (word in _YES) != bool(is_against) else Mark.REJECTED if is_against else Mark.UNACCEPTED
+        if word in _YES | _NO and (
+            is_against or _FOR.search(_key(name)) or _key(name) in ("status", "状态", "trust")
+        ):
+            mark = (
+                Mark.ACCEPTED
+                if (word in _YES) != bool(is_against)
+                else Mark.REJECTED
+                if is_against
+                else Mark.UNACCEPTED
+            )
         if not word:
             mark = Mark.ACCEPTED if is_against else Mark.UNACCEPTED
         if mark is None:
-            warn(f"“{one_line(value, 30)}” in the column “{name}” is not understood; write accepted or 已采纳, or drop the column")
+            warn(
+                f"“{one_line(value, 30)}” in the column “{name}” is not understood; "
+                "write accepted or 已采纳, or drop the column"
+            )
         marks.add(mark or Mark.UNACCEPTED)
     return min(marks, key=_WORST_FIRST.index)

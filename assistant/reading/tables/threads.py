@@ -5,10 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from assistant.reading.entries import Excerpt, Mark, Post, Thread, Unreadable, Reading
+from assistant.reading.entries import Excerpt, Mark, Post, Reading, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day
 from assistant.reading.origin import Origin
-from assistant.reading.tables.columns import NAME_THE_COLUMNS, Table, find_table, roles_of, unread_columns
+from assistant.reading.tables.columns import (
+    NAME_THE_COLUMNS,
+    Table,
+    find_table,
+    roles_of,
+    unread_columns,
+)
 from assistant.reading.tables.dates import days_of
 from assistant.reading.tables.delimited import DELIMITERS, TOO_MANY_CELLS, rows_in, whole_rows
 from assistant.reading.tables.statuses import is_status, mark_of
@@ -109,7 +115,9 @@ def threads_of_records(
     deciding = {name for name, values in columns.items() if is_status(name, values)}
     for record in records:
         cells, others = record.cells, record.statuses
-        record = replace(record, statuses={name: others[name] for name in others if name in deciding})
+        record = replace(
+            record, statuses={name: others[name] for name in others if name in deciding}
+        )
         asked = clean(f"{cells['question']}\n{cells.get('details', '')}")
         answer = clean(cells["answer"])
         if cells["question"]:
@@ -146,15 +154,24 @@ def _thread(question: _Question, origin: Origin, days: dict[str, str], date: str
     if len(posts) == 1 and not _NO_ANSWER.fullmatch(cause):
         posts += (replace(posts[0], body=replace(posts[0].body, text=cause)),)
     title = one_line(plain(question.text).partition("\n")[0], 300)
-    return Thread(title, Post(replace(posts[0].body, text=question.text), date=date), posts, question.product)
+    return Thread(
+        title, Post(replace(posts[0].body, text=question.text), date=date), posts, question.product
+    )
 
 
 def _mark(record: Record, answers: int, origin: Origin) -> Mark | None:
     author = record.cells.get("author", "")
     if any(record.statuses.values()):
-        return mark_of(record.statuses, lambda why: origin.warn(f"line {record.first_line} counts as unconfirmed: {why}"))
+        return mark_of(
+            record.statuses,
+            lambda why: origin.warn(f"line {record.first_line} counts as unconfirmed: {why}"),
+        )
     if origin.maintainers and author:
-        return Mark.LISTED if answers == 1 and origin.is_maintainer(author) and not record.statuses else None
+        return (
+            Mark.LISTED
+            if answers == 1 and origin.is_maintainer(author) and not record.statuses
+            else None
+        )
     if not record.statuses and answers > 1:
         origin.warn(
             f"line {record.first_line} counts as unconfirmed: its question has several answers; "

@@ -11,7 +11,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import column_index_from_string
 
-from assistant.reading.entries import Unreadable, Reading
+from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.exports.fields import clean
 from assistant.reading.origin import Origin
 from assistant.reading.tables.columns import NAME_THE_COLUMNS, Row, find_table

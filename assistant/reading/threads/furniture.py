@@ -17,6 +17,7 @@ from assistant.reading.times import WHEN
 from assistant.text.language import HAN, normalize
 
 WEIGHTS = Path(__file__).with_name("furniture.json")
+SURE, LIKELY, POSSIBLE = 0.85, 0.5, 0.2
 _TOKEN = re.compile(rf"[A-Za-z][A-Za-z\d_]*|\d[\d,.]*[kw万]?|[{HAN}]+|\S")
 
 
@@ -62,4 +63,5 @@ def is_stock(word: str) -> bool:
     """Platforms print it, so it is nobody's name."""
     vocabulary = _fitted()["vocabulary"]
     tokens = [token.lower() for token in tokens_of(word) if token[0].isalpha()]
-    return all(token in vocabulary for token in tokens) and not (tokens and word[-1].isdigit() and word.isascii())
+    is_handle = tokens and word.isascii() and (word[-1].isdigit() or "_" in word)
+    return all(token in vocabulary or token == "masked" for token in tokens) and not is_handle

@@ -8,10 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from assistant.models.acts import Act, ActReader
-from assistant.reading.entries import Post, Thread
+from assistant.reading.entries import Excerpt, Post, Thread
 from assistant.reading.origin import Origin
 from assistant.reading.threads.bodies import own_words
-from assistant.reading.threads.speech import chance_of_fix, is_only_talk, question_in, said_in
+from assistant.reading.threads.speech import (
+    chance_of_fix,
+    is_only_talk,
+    offers_a_fix,
+    question_in,
+    said_in,
+)
 from assistant.text.cues import specific_words
 from assistant.text.logs import is_log_line
 from assistant.text.markup import one_line, plain
@@ -20,6 +26,9 @@ NO_REPLIES = "a chat in which no question has a reply"
 _SAME_BREATH, _PROMPTLY, _OPEN_FOR = 5 * 60, 30 * 60, 3 * 86400
 _OPEN_AT_MOST = 12
 _NEW_IN_TOPIC, _NEW_IN_CHAT = 0.85, 0.5
+_EDIT = re.compile(
+    r"^\W{0,3}(?:edit|update|更新|补充|后续) ?\d?\W{0,2}[:：]\W{0,3}(.+)", re.I | re.M
+)
 _TO_ALL = re.compile(r"@(?:所有人|全体成员|all\b|here\b|channel\b|everyone\b)", re.I)
 
 
@@ -34,7 +43,9 @@ class _Exchange:
     @property
     def latest(self) -> Post:
         """A guess does not keep a question fresh."""
-        return next((post for post in reversed(self.posts[-20:]) if not post.is_guess), self.question)
+        return next(
+            (post for post in reversed(self.posts[-20:]) if not post.is_guess), self.question
+        )
 
     def is_askers(self, post: Post) -> bool:
         return bool(post.author) and post.author == self.question.author
@@ -43,7 +54,14 @@ class _Exchange:
 def threads_of_topic(title: str, posts: Sequence[Post], origin: Origin) -> list[Thread]:
     """`posts` opens with the question. Those after the first thread are questions asked later."""
     opening, *rest = own_words([_with_role(post, origin) for post in posts])
-    opening = replace(opening, author=opening.author or next((p.author for p in rest if p.is_asker and p.author), "?"))
+    rest += [
+        Post(replace(opening.body, text=edit), is_asker=True)
+        for edit in _EDIT.findall(opening.text)
+    ]
+    opening = replace(
+        opening,
+        author=opening.author or next((p.author for p in rest if p.is_asker and p.author), "?"),
+    )
     exchanges = [_Exchange(opening, specific_words(f"{title} {opening.text[:4000]}"))]
     for post in (replace(p, author=opening.author) if p.is_asker else p for p in rest if p.text):
         recent = list(dict.fromkeys([exchanges[0], *exchanges[-_OPEN_AT_MOST:]]))
@@ -53,11 +71,17 @@ def threads_of_topic(title: str, posts: Sequence[Post], origin: Origin) -> list[
             target, post = _place_in_topic(post, recent)
         may_ask = post.author and not (post.is_staff or post.mark) and (target.posts or not own)
         asked = question_in(post.text, origin.acts, _NEW_IN_TOPIC) if may_ask else ""
-        if not _is_another(asked, exchanges[0], 2 if own else 3):
+        if not _is_another(asked, exchanges[0], 2 if own else 3) or (
+            not own and chance_of_fix(post.text, origin.acts) > 0.5
+        ):
             target.posts.append(post)
             continue
         target.posts.append(post if own else replace(post, is_guess=True))
-        exchanges.append(_Exchange(replace(post, body=replace(post.body, text=asked)), specific_words(asked[:4000])))
+        exchanges.append(
+            _Exchange(
+                replace(post, body=replace(post.body, text=asked)), specific_words(asked[:4000])
+            )
+        )
     later = [_thread(exchange, page=title) for exchange in exchanges[1:] if exchange.posts]
     return [_thread(exchanges[0], title), *later]
 
@@ -80,14 +104,22 @@ def threads_of_chat(posts: Sequence[Post], origin: Origin) -> list[Thread]:
     return [_thread(exchange) for exchange in exchanges if exchange.posts]
 
 
-def _raised_in_chat(post: Post, recent: list[_Exchange], own: list[_Exchange], acts: ActReader) -> str:
+def _raised_in_chat(
+    post: Post, recent: list[_Exchange], own: list[_Exchange], acts: ActReader
+) -> str:
     """Many questions are plain statements, so where none is open, little is needed to raise one."""
     if own and not own[-1].is_closed:
         asked = question_in(post.text, acts, _NEW_IN_TOPIC)
         return asked if _is_another(asked, own[-1], 2) else ""
     is_quiet = all(e.is_closed or _since(post, e.latest) >= _PROMPTLY for e in recent) and not own
-    asked = question_in(post.text, acts, 0.15 if is_quiet else _NEW_IN_CHAT)
-    if not is_quiet and chance_of_fix(post.text, acts) > _NEW_IN_CHAT:
+    if (
+        is_quiet
+        and len(specific_words(post.text[:4000])) > 1
+        and not is_only_talk(post.text, acts, 0.9)
+    ):
+        return post.text if not recent or chance_of_fix(post.text, acts) < _NEW_IN_CHAT else ""
+    asked = question_in(post.text, acts, _NEW_IN_CHAT)
+    if chance_of_fix(post.text, acts) > _NEW_IN_CHAT and not is_quiet:
         return ""
     return asked if own or not asked else post.text
 
@@ -111,19 +143,29 @@ def _is_another(asked: str, exchange: _Exchange, fewest_words: int) -> bool:
 def _addressed(post: Post, recent: Sequence[_Exchange]) -> _Exchange | None:
     """Where the post stands that it quotes or replies to; else the question of whom it mentions."""
     for exchange in reversed(recent) if post.parent else ():
-        bodies = [p.body for p in (exchange.question, *exchange.posts[-50:])]
-        if any((b.first_line, b.member) == (post.parent.first_line, post.parent.member) and b.text in post.parent.text for b in bodies):
-            if not (exchange.is_askers(post) and not exchange.posts):
-                return exchange
-    theirs = [e for e in reversed(recent) if not e.is_askers(post) and any(map(e.question.is_called, post.addressees))]
+        is_there = any(
+            _is_part(p.body, post.parent) for p in (exchange.question, *exchange.posts[-50:])
+        )
+        if is_there and (exchange.posts or not exchange.is_askers(post)):
+            return exchange
+    theirs = [
+        e
+        for e in reversed(recent)
+        if not e.is_askers(post) and any(map(e.question.is_called, post.addressees))
+    ]
     words = specific_words(post.text[:4000])
     return max(theirs, key=lambda exchange: len(words & exchange.words), default=None)
+
+
+def _is_part(body: Excerpt, whole: Excerpt | None) -> bool:
+    """A later question is only the end of the post that raised it."""
+    return whole is not None and replace(body, text=whole.text) == whole and body.text in whole.text
 
 
 def _answered_last(own: Sequence[_Exchange]) -> _Exchange | None:
     """An asker speaks of the latest of their questions that has had a reply."""
     answered = [e for e in own if any(not e.is_askers(post) for post in e.posts[-20:])]
-    return (answered or [None, *own])[-1]
+    return next(reversed(answered or own), None)
 
 
 def _by_words(post: Post, exchanges: Sequence[_Exchange]) -> tuple[_Exchange, int]:
@@ -167,11 +209,15 @@ def _add_to_chat(exchange: _Exchange, post: Post, acts: ActReader) -> None:
     if not exchange.is_askers(post):
         if post.mark or not is_only_talk(post.text, acts, 0.8):
             exchange.posts.append(post)
-            exchange.is_answered |= post.is_staff and not post.is_guess and chance_of_fix(post.text, acts) > 0.5
+            exchange.is_answered |= (
+                post.is_staff and not post.is_guess and offers_a_fix(post.text, acts)
+            )
         return
     exchange.posts.append(post)
     said = said_in(post.text)
-    exchange.is_closed = any(acts.chance(unit, Act.WORKED, Act.OWN_FIX, Act.GAVE_UP) > 0.7 for unit in said)
+    exchange.is_closed = any(
+        acts.chance(unit, Act.WORKED, Act.OWN_FIX, Act.GAVE_UP) > 0.7 for unit in said
+    )
     exchange.is_answered &= not any(acts.chance(unit, Act.FAILED) > 0.5 for unit in said)
     exchange.words |= specific_words(post.text[:4000])
 
@@ -183,18 +229,29 @@ def _turns(posts: Sequence[Post], origin: Origin) -> list[Post]:
         last = turns[-1] if turns else None
         if not post.text:
             continue
-        if not (last and last.author and (last.author, last.body.member) == (post.author, post.body.member) and _since(post, last) < _SAME_BREATH and post.addressees in ((), last.addressees) and not post.parent):
+        if not (
+            last
+            and last.author
+            and (last.author, last.body.member) == (post.author, post.body.member)
+            and _since(post, last) < _SAME_BREATH
+            and post.addressees in ((), last.addressees)
+            and not post.parent
+        ):
             turns.append(post)
         elif post.is_staff and origin.acts.chance(post.text, Act.CORRECTION) > 0.5:
             turns[-1] = replace(last, body=post.body)
         else:
-            body = replace(last.body, text=f"{last.text}\n{post.text}", last_line=post.body.last_line)
+            body = replace(
+                last.body, text=f"{last.text}\n{post.text}", last_line=post.body.last_line
+            )
             turns[-1] = replace(last, body=body, mark=last.mark or post.mark)
     return turns
 
 
 def _thread(exchange: _Exchange, title: str = "", page: str = "") -> Thread:
     lines = exchange.question.text.split("\n")
-    first = next((line for line in lines if specific_words(plain(line)) and not is_log_line(line)), lines[0])
+    first = next(
+        (line for line in lines if specific_words(plain(line)) and not is_log_line(line)), lines[0]
+    )
     posts = (replace(post, is_asker=exchange.is_askers(post)) for post in exchange.posts)
     return Thread(title or one_line(plain(first), 200), exchange.question, tuple(posts), page)

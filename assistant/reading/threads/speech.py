@@ -1,17 +1,32 @@
 """What a whole post does, from what the act model makes of its sentences."""
 
+from collections.abc import Sequence
+
 from assistant.models.acts import Act, ActReader
 from assistant.text.cues import specific_words
 from assistant.text.markup import plain, without_code
 from assistant.text.sentences import is_block, sentences
 
 _SENTENCES_READ = 8
-ASIDES = (Act.REQUEST, Act.PROMISE, Act.REMARK, Act.THANKS, Act.GREETING, Act.WORKED, Act.FOLLOW_UP, Act.QUESTION)
+ASIDES = (
+    Act.REQUEST,
+    Act.PROMISE,
+    Act.REMARK,
+    Act.THANKS,
+    Act.GREETING,
+    Act.WORKED,
+    Act.FOLLOW_UP,
+    Act.QUESTION,
+)
 
 
 def said_in(text: str) -> list[str]:
     """Its first and last sentences of prose: a verdict or a request opens or closes a post."""
-    units = [plain(unit) for unit in sentences(text[:4000]) if not is_block(unit) and not unit.startswith(">")]
+    units = [
+        plain(unit)
+        for unit in sentences(text[:4000])
+        if not is_block(unit) and not unit.startswith(">")
+    ]
     units = [unit for unit in units if any(map(str.isalpha, unit))]
     return units if len(units) <= _SENTENCES_READ else [*units[: _SENTENCES_READ - 3], *units[-3:]]
 
@@ -24,11 +39,24 @@ def chance_of_fix(text: str, acts: ActReader) -> float:
     return best
 
 
-def is_only_talk(text: str, acts: ActReader, sure: float) -> bool:
+def offers_a_fix(text: str, acts: ActReader) -> bool:
+    """A step, a cause or a factual answer; or code that no request introduces."""
+    units = said_in(text)
+    if any(map(is_block, sentences(text[:4000]))):
+        return not units or (
+            any(acts.chance(unit, Act.REQUEST, Act.PROMISE) < 0.3 for unit in units[:2])
+            and acts.chance(units[0], Act.REQUEST) < 0.5
+        )
+    return any(
+        acts.chance(unit, Act.FIX) > max(0.3, 2 * acts.chance(unit, *ASIDES[:-1])) for unit in units
+    )
+
+
+def is_only_talk(text: str, acts: ActReader, sure: float, kinds: Sequence[Act] = ASIDES) -> bool:
     """Nothing in it could be tried: it is a request, a promise, thanks or chatter."""
     if len(text) > 400 or "```" in text or without_code(text) != text:
         return False
-    return all(acts.chance(unit, *ASIDES) >= sure for unit in said_in(text)) and bool(said_in(text))
+    return all(acts.chance(unit, *kinds) >= sure for unit in said_in(text)) and bool(said_in(text))
 
 
 def question_in(text: str, acts: ActReader, sure: float) -> str:

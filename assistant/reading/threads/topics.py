@@ -5,86 +5,157 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from assistant.models.acts import Act
+from assistant.models.acts import Act, ActReader
 from assistant.reading.entries import Excerpt, Mark, Post, Thread
 from assistant.reading.origin import Origin
-from assistant.reading.threads.posts import Signed
+from assistant.reading.threads.bylines import Signed
+from assistant.reading.threads.frames import is_prose
 from assistant.reading.threads.questions import threads_of_chat, threads_of_topic
 from assistant.reading.threads.speech import chance_of_fix, question_in, said_in
-from assistant.text.cues import specific_words
+from assistant.text.cues import asks, specific_words
 from assistant.text.markup import plain
 
-_TITLE_LABEL = re.compile(r"^(?:标题|主题|问题|Title|Subject|Topic)[:：]\s*(?:(?:Re|回复|答复)[:：] ?)*", re.I)
+_DATED = 366 * 86400  # "3 days ago" cannot be held against a date with its year.
+_TITLE_LABEL = re.compile(
+    r"^(?:标题|主题|问题|Title|Subject|Topic)[:：]\s*|^(?:(?:Re|回复|答复)[:：] ?)+", re.I
+)
 
 
 def title_of(line: str) -> str:
     return _TITLE_LABEL.sub("", plain(line))
 
 
-def has_voices(posts: Sequence[Signed]) -> bool:
-    """Several people, or a question and a reply that is marked or numbered as one."""
-    stamped = [(post, says) for post, says in posts if "stamp" in says and "nested" not in says]
-    floors = [post.floor for post, _ in stamped if post.floor]
-    return (
-        len({post.author for post, _ in stamped} - {""}) > 1
-        or any(post.mark or {"answers", "stamp"} <= says for post, says in posts[1:])
-        or (len(floors) > 1 and floors[0] <= 2 and all(a < b for a, b in pairwise(floors)))
+def threads_of_page(found: Sequence[Signed], subject: str, origin: Origin) -> list[Thread]:
+    found = _without_echoes(found)
+    first = next(
+        (n for n, each in enumerate(found) if each.signature or (n and each.post.mark)), len(found)
+    )
+    lead, signed = [Post(each.post.body) for each in found[:first]], _in_order(found[first:])
+    opening = [each.post for each in signed[: _question_among(lead, signed, origin.acts)]]
+    is_forum = subject or any(
+        each.post.mark or each.post.floor or each.post.is_asker for each in signed
+    )
+    if not (is_forum or _is_headline(lead, opening, origin.acts)):
+        return threads_of_chat(_nested(signed), origin)
+    asked = [*lead, *opening] or [Post(Excerpt("", 1, 1))]
+    body = replace(
+        asked[-1].body,
+        text="\n\n".join(post.text for post in asked),
+        first_line=asked[0].body.first_line,
+    )
+    author = next((post.author for post in reversed(asked) if post.author), "")
+    posts = [
+        replace(post, is_asker=post.is_asker or _is_same(post.author, author))
+        for post in _nested(signed[len(opening) :])
+    ]
+    question = replace(asked[-1], body=body, author=author, mark=None)
+    return threads_of_topic(
+        title_of(subject or _headline(body.text, origin.acts)), [question, *posts], origin
     )
 
 
-def threads_of_page(found: Sequence[Signed], subject: str, origin: Origin) -> list[Thread]:
-    first = next((n for n, (post, says) in enumerate(found) if "stamp" in says or (n and post.mark)), len(found))
-    lead = [Post(post.body) for post, _ in found[:first]]
-    posts = _in_order(_nested([pair for pair in found[first:] if "bot" not in pair[1] and not _is_preview(pair[0], found)]))
-    lines = [line for post in lead for line in post.text.split("\n") if plain(line)]
-    headings = [line for line in lines if line.startswith("#")]
-    title = title_of(subject or next(iter(headings or lines), ""))
-    is_forum = subject or any(p.mark or p.floor or p.is_asker for p in posts)
-    opens = bool(posts) and _is_the_question(posts[0], found[first][1], len(lines), origin)
-    is_about_first = opens and len(specific_words(" ".join(lines)) & specific_words(posts[0].text[:4000])) > 1
-    if not (is_forum or is_about_first or question_in("\n".join(lines), origin.acts, 0.5)):
-        return threads_of_chat(posts, origin)
-    asked = [*lead, *posts[:opens]] or [Post(Excerpt("", 1, 1))]
-    text = "\n\n".join(post.text for post in asked)
-    body = Excerpt(text, asked[0].body.first_line, asked[-1].body.last_line)
-    return threads_of_topic(title, [replace(asked[-1], body=body, mark=None), *posts[opens:]], origin)
+def _without_echoes(found: Sequence[Signed]) -> list[Signed]:
+    """Forums show the start of the solution under the question, and close it with a second mark."""
+    has_own_mark = any(
+        each.post.mark is Mark.ACCEPTED and "closing" not in each.says for each in found[1:]
+    )
+    kept = []
+    for each in found:
+        start = (
+            each.post.text.rstrip("…. ")
+            if each.post.text.endswith(("…", "...")) and not each.post.mark
+            else None
+        )
+        if start and any(
+            other is not each and other.post.text.startswith(start) for other in found[:200]
+        ):
+            continue
+        is_only_closed = has_own_mark and each.says & {"closing", "accepted"} == {"closing"}
+        kept.append(replace(each, post=replace(each.post, mark=None)) if is_only_closed else each)
+    return kept
 
 
-def _is_preview(post: Post, found: Sequence[Signed]) -> bool:
-    """Forums show the start of the solution under the question too."""
-    if post.mark or not post.text.endswith(("…", "...")) or len(found) > 200:
-        return False
-    return any(other is not post and other.text.startswith(post.text.rstrip("…. ")) for other, _ in found)
+def _in_order(found: Sequence[Signed]) -> Sequence[Signed]:
+    """Tickets and mails often show the latest first."""
+    for start in (0, 1) if not any(each.post.parent or each.is_comment for each in found) else ():
+        times = [each.post.seconds for each in found[start:] if each.post.seconds is not None]
+        times = [time for time in times if (time > _DATED) == (times[-1] > _DATED)]
+        if len(set(times)) > 1 and all(a >= b for a, b in pairwise(times)):
+            rising = found[start:][::-1]
+            return [*found[:start], *sorted(rising, key=lambda each: not each.signature)]
+    return found
 
 
-def _is_the_question(post: Post, says: frozenset[str], lines_above: int, origin: Origin) -> bool:
-    if post.is_asker or post.mark or post.is_staff or "answers" in says or (post.floor or 0) > 1:
-        return post.is_asker
-    asks = max((origin.acts.chance(unit, Act.QUESTION, Act.DETAIL, Act.FOLLOW_UP) for unit in said_in(post.text)), default=1)
-    return not lines_above or asks + 0.4 * (lines_above == 1) > chance_of_fix(post.text, origin.acts)
+def _question_among(lead: Sequence[Post], signed: Sequence[Signed], acts: ActReader) -> int:
+    """How many of the signed posts still belong to the question. A page's head has dates too."""
+    has_body = any(map(is_prose, "\n".join(post.text for post in lead).split("\n")[1:]))
+    for count, each in enumerate(signed[:4]):
+        post = each.post
+        has_prose = any(map(is_prose, post.text.split("\n"))) or len(post.text) > 60
+        if not (post.is_asker and not count):
+            if post.mark or "answers" in each.says or (post.floor or 0) > 1:
+                return count
+            if (
+                has_body
+                and each.signature
+                and (count or post.is_staff or not _asks_for_help(post, acts))
+            ):
+                return count
+            if (
+                lead
+                and not has_body
+                and chance_of_fix(post.text, acts) > 0.9
+                and not _asks_for_help(post, acts)
+            ):
+                return count
+        has_body = has_body or has_prose or bool(post.author and each.signature)
+    return len(signed[:4])
+
+
+def _asks_for_help(post: Post, acts: ActReader) -> bool:
+    chances = [acts.chance(unit, Act.QUESTION, Act.DETAIL) for unit in said_in(post.text)]
+    return max(chances, default=0) > chance_of_fix(post.text, acts)
+
+
+def _is_headline(lead: Sequence[Post], opening: Sequence[Post], acts: ActReader) -> bool:
+    """A topic has its question or its title above the first post. A chat has the group's name."""
+    text = "\n".join(post.text for post in lead)[:4000]
+    shared = specific_words(text) & specific_words(" ".join(post.text[:4000] for post in opening))
+    return not opening or len(shared) > 1 or bool(question_in(text, acts, 0.5))
+
+
+def _headline(question: str, acts: ActReader) -> str:
+    """Menus and tags stand beside it."""
+    lines = [line for line in question[:4000].split("\n") if plain(line)]
+    short = lines[:1] + [line for line in lines[1:6] if not is_prose(line) or asks(line)]
+    choices = [line for line in lines if line.startswith("# ")] or short
+    if len(choices) < 2:
+        return "".join(choices)
+    return max(
+        choices, key=lambda line: acts.chance(line, Act.QUESTION) + len(specific_words(line)) / 20
+    )
+
+
+def _is_same(author: str, asker: str) -> bool:
+    """One byline of a person may hold a word more than another."""
+    own, theirs = (set(re.findall(r"\w+", name)) for name in (author, asker))
+    return bool(own and theirs) and (own <= theirs or theirs <= own)
 
 
 def _nested(found: Sequence[Signed]) -> list[Post]:
     """A comment belongs to the answer that it stands under."""
-    has_answers = any("answers" in says for _, says in found)
+    has_answers = any("answers" in each.says for each in found)
     posts: list[Post] = []
     answer = None
-    for post, says in found:
-        is_comment = "nested" in says or ("comments" in says and has_answers)
-        is_comment = is_comment or (post.is_asker and not (post.author or "stamp" in says))
-        if "stamp" not in says and not (post.mark or post.is_asker or post.is_staff):
-            post = replace(post, author="", mark=Mark.UNACCEPTED)  # Its author is unclear.
+    for each in found:
+        post = each.post
+        is_comment = each.is_comment or ("comments" in each.says and has_answers)
+        is_comment = is_comment or (post.is_asker and not (post.author or each.signature))
+        if not post.mark and (
+            "bot" in each.says or not (each.signature or post.is_asker or post.is_staff)
+        ):
+            post = replace(post, author="", is_unsigned=True)
         elif not is_comment:
             answer = post.body
         posts.append(replace(post, parent=post.parent or answer) if is_comment else post)
-    return posts
-
-
-def _in_order(posts: list[Post]) -> list[Post]:
-    """Tickets and mails often show the latest first."""
-    for start in (0, 1):
-        times = [post.seconds for post in posts[start:] if post.seconds is not None]
-        is_falling = len(set(times)) > 1 and all(a >= b for a, b in pairwise(times))
-        if is_falling and not any(post.parent for post in posts):
-            return posts[:start] + posts[start:][::-1]
     return posts

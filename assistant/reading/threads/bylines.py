@@ -1,0 +1,124 @@
+"""A post's byline: which lines of a frame it takes in, and what they say of the post."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from assistant.reading.entries import Excerpt, Mark, Post
+from assistant.reading.threads.frames import Line, without_trailer
+from assistant.reading.threads.furniture import LIKELY, chance_of_furniture
+from assistant.reading.times import date_in, seconds_at
+from assistant.text.markup import plain
+
+_STRICTEST_FIRST = (Mark.REJECTED, Mark.UNACCEPTED, Mark.ACCEPTED)
+
+
+class Signature(IntEnum):
+    """How sure it is that a post starts here."""
+
+    NONE = 0
+    LABEL = 1
+    """ "Name:" alone, as a list of settings has too."""
+    STAMP = 2
+    """A time or a floor, in a line such as a manual may have."""
+    BYLINE = 3
+
+
+@dataclass(frozen=True)
+class Signed:
+    post: Post
+    signature: Signature = Signature.NONE
+    says: frozenset[str] = frozenset()
+    is_comment: bool = False
+
+
+def byline_in(gap: Sequence[Line]) -> list[Line]:
+    """The lines that belong to the text after the gap: from the name or the stamp on."""
+    stamps = [n for n, line in enumerate(gap) if line.is_stamp]
+    labels = [
+        n for n, line in enumerate(gap) if line.says.means - {"closing", "bare"} or line.says.names
+    ]
+    if not (stamps or labels):
+        return []
+    anchor = (stamps or labels)[-1]
+    start = max((n + 1 for n in range(anchor) if gap[n].is_rule and stamps), default=0)
+    named = (
+        n for n in range(anchor, start - 1, -1) if gap[n].says.is_byline or gap[n].says.is_name
+    )
+    top = next(named, anchor)
+    while top > start and not gap[top].is_spaced and _adds_to(gap[top:], gap[top - 1]):
+        top -= 1
+    return list(gap[top:])
+
+
+def _adds_to(byline: Sequence[Line], line: Line) -> bool:
+    """A floor, a rank, or the true name over a rank; never a mark, or another's byline."""
+    frame = line.says
+    if "mail" in frame.means:
+        return all(frame.shape != other.says.shape for other in byline)
+    signers = {other.says.names[0] for other in byline if other.says.is_byline}
+    return not (frame.mark or frame.is_byline or (signers and set(frame.names) - signers))
+
+
+def authors_of(bylines: Sequence[Sequence[Line]], footers: Collection[str] = ()) -> list[str]:
+    """The name in the byline itself; else the one that stands nearest, or over a column of ranks."""
+    alone = [
+        [line.says for line in own if line.says.is_name and line.text not in footers]
+        for own in bylines
+    ]
+    is_ranked = sum(len(names) > 1 for names in alone) > 0.7 * sum(map(bool, alone))
+    authors = []
+    for own, names in zip(bylines, alone, strict=True):
+        whole = [line.says for line in reversed(own) if line.says.is_byline]
+        stamps = [line.says for line in own if line.is_stamp and line.says.names]
+        found = [*whole, *names[-1 - is_ranked :], *stamps]
+        authors.append(found[0].author if found else "")
+    return authors
+
+
+def signed(body: Excerpt, lines: Sequence[Line], author: str) -> Signed:
+    frames = [line.says for line in lines]
+    says = frozenset(word for frame in frames for word in frame.means)
+    # Over its text, a bare "Solution" may be the author's own heading.
+    marks = {
+        line.says.mark
+        for line in lines
+        if line.says.means != {"bare"} or line.number >= body.last_line
+    }
+    *rest, closing = body.text.split("\n")
+    if lines and (kept := without_trailer(closing, is_signed=True)) is not None:
+        body = replace(body, text="\n".join([*rest, kept]).rstrip())
+        says, marks = says | {"closing"}, marks | {Mark.ACCEPTED}
+    when = next((frame.when for frame in reversed(frames) if frame.when), "")
+    post = Post(
+        body,
+        author,
+        is_asker="asker" in says,
+        # A forum's member is anybody; one who "commented" is on GitHub, and in the organization.
+        is_staff="staff" in says or {"member", "comments"} <= says,
+        mark=next((mark for mark in _STRICTEST_FIRST if mark in marks), None),
+        floor=next((frame.floor for frame in frames if frame.floor is not None), None),
+        date=date_in(when),
+        seconds=seconds_at(when),
+        addressees=tuple(frame.recipient for frame in frames if frame.recipient),
+    )
+    is_name = (
+        len(author.split()) <= 4 and len(author.encode()) <= 48 and not re.search(r"\d\.\d", author)
+    )
+    signature = max(map(_signature, lines), default=Signature.NONE)
+    return Signed(post, signature if is_name else min(signature, Signature.STAMP), says)
+
+
+def _signature(line: Line) -> Signature:
+    frame = line.says
+    if line.is_inline:
+        return Signature.BYLINE if frame.when else Signature.LABEL
+    if not frame.is_stamp:
+        return Signature.NONE
+    is_platforms = (
+        frame.verb
+        or frame.means & {"mail", "answers"}
+        or chance_of_furniture(plain(line.text)) > LIKELY
+    )
+    return Signature.BYLINE if is_platforms else Signature.STAMP
