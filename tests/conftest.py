@@ -6,6 +6,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from assistant import Assistant, ModelError, Settings
+from assistant.models.acts import ActReader
 from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
 from assistant.settings import FORMER_EMBEDDER
 from assistant.workspace import bundled, cache_dir
@@ -47,6 +48,11 @@ def embedder():
 @pytest.fixture(scope="session")
 def former_embedder():
     return downloaded(OnnxEmbedder(FORMER_EMBEDDER))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def acts():
+    return downloaded(ActReader())
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,12 +10,12 @@ from assistant.reading.threads.frames import frame_of, without_trailer
 from assistant.text.markup import fenced_lines, plain
 
 _QUESTION = re.compile(
-    r"^(?:#{1,6} |\*\*)?(?:问题|提问|问|Question|Q) ?(?P<number>[一二三四五六七八九十百]{1,4}|\d{1,4})?"
+    r"^(?:#{1,6} |\*\*)?(?:[问問][题題]|提[问問]|[问問]|Question|Q) ?(?P<number>[一二三四五六七八九十百]{1,4}|\d{1,4})?"
     r" ?[:：](?:\*\*)?\s*",
     re.I,
 )
 _ANSWER = re.compile(
-    r"^(?:#{1,6} |\*\*)?(?:(?P<reference>(?:参考|官方|最佳|采纳)(?:回答|答案)|(?:Reference|Accepted) answer)"
+    r"^(?:#{1,6} |\*\*)?(?:(?P<reference>(?:[参參]考|官方|最佳|采纳)(?:回答|答案)|(?:Reference|Accepted) answer)"
     r"|(?P<other>其[他它]回答|网友回答|回复|Reply|Other answers?)|回答|答案|答复|解答|答|Answer|A)"
     r" ?[\d一二三四五六七八九]{0,4} ?(?P<mark>[(（\[【][^\n]{1,20}[)）\]】])? ?[:：](?:\*\*)?\s*",
     re.I,

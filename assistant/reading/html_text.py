@@ -12,6 +12,7 @@ from bs4.element import NavigableString, PreformattedString
 from assistant.reading.document import fenced
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_NESTING, MAX_PAGE_CHARS, check_size
+from assistant.reading.times import WHEN
 from assistant.text.markup import URL
 
 _IS_HTML = re.compile(
@@ -111,7 +112,10 @@ def blocks_of(root: Tag) -> Iterator[tuple[str, int]]:
             else:
                 if re.fullmatch(r"h[1-6]|li", node.name):
                     text = "- " if node.name == "li" else "#" * int(node.name[1]) + " "
-                text += " " if node.name in ("td", "th") else ""
+                is_field = node.name in ("td", "th") or (
+                    node.name in ("span", "time") and WHEN.search(node.string or "")
+                )
+                text += " " if is_field else ""
                 if node.name in ("blockquote", "aside") and (quote := _as_quote(node)):
                     yield quote, line
                     continue

@@ -18,7 +18,7 @@ from assistant.reading.threads.bylines import Signature, Signed
 from assistant.reading.threads.frames import without_trailer
 from assistant.reading.threads.lines import may_have_voices, sorted_lines
 from assistant.reading.threads.posts import split_posts
-from assistant.reading.threads.speech import question_in
+from assistant.reading.threads.speech import reports
 from assistant.reading.threads.topics import threads_of_page, title_of
 from assistant.reading.threads.unlabelled import read_unlabelled
 from assistant.reading.threads.voices import (
@@ -26,6 +26,7 @@ from assistant.reading.threads.voices import (
     converses,
     has_voices,
     hints_at_voices,
+    is_live,
     is_section,
 )
 from assistant.reading.useless import why_useless
@@ -68,7 +69,8 @@ def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry
     lines = sorted_lines(texts)
     found = split_posts(lines)
     subject = next((line.says.subject for line in lines if line.says.subject), "")
-    is_known = is_forum or title_of(subject) != plain(subject)  # A mail's "Re:".
+    is_reply = title_of(subject) != plain(subject)
+    is_known = is_forum or is_reply or is_live(lines)
     is_clear = is_known or has_voices(found, origin.acts)
     if not (is_clear or hints_at_voices(lines, found)):
         return []
@@ -81,12 +83,7 @@ def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry
     ):
         return entries
     opening = _opening("\n".join(line.text for line in lines[:12] if not line.is_stamp))
-    is_problem = (
-        asks(opening)
-        or (is_clear and reports_trouble(opening))
-        or question_in(opening, origin.acts, 0.5)
-    )
-    if is_manual or not (is_known or is_problem):
+    if is_manual or not (is_known or reports(opening, origin.acts, is_clear)):
         return []
     thread = read_unlabelled(texts, origin.acts, is_titled=False, is_suspect=True)
     return [thread] if thread else []
@@ -110,7 +107,7 @@ def entries_of_posts(
         n for n, line in enumerate(page.lines) if line.startswith("##") and is_section(line)
     ]
     opening = _opening("\n".join(each.post.text for each in found[:2]))
-    if len(sections) >= max(2, len(signed) / 2) and not question_in(opening, origin.acts, 0.7):
+    if len(sections) >= max(2, len(signed) / 2) and not reports(opening, origin.acts):
         return []  # Its sections are dated and signed, as a changelog's are.
     article = article_in(found, page.lines, origin.acts)
     talk = [post for post in signed if article and post.body.first_line > article.last_line]

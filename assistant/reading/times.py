@@ -11,9 +11,9 @@ _DAY = (
     r"|\d\d? ?月 ?\d\d? ?日|[01]\d[-/][0-3]\d(?![-/.\w])|\d\d?/\d\d?(?=,? \d\d?:)"
     rf"|{_MONTH} {{1,2}}(?:20\d\d|\d\d?(?:st|nd|rd|th)?\b(?:,? (?:20|')\d\d)?)"
     rf"|\d\d?(?:st|nd|rd|th)?[ /-]{_MONTH}(?:,? 20\d\d|[/-](?:20)?\d\d)?"
-    r"|(?:\d{1,3}|an?) ?(?:[smhdwy]|(?:sec|min|h|day|w|mo|y)[a-z]{0,5})\.? ago"
+    r"|(?:\d\d? [a-z]{3,7}, )?(?:\d{1,3}|an?) ?(?:[smhdwy]|(?:sec|min|h|day|w|mo|y)[a-z]{0,5})\.? ago"
     r"|(?:\d{1,3}|[一两半]) ?(?:秒|分钟|小时|天|周|个?月|年)前"
-    r"|[今昨前]天|刚刚|[Tt]oday|[Yy]esterday|last (?:week|month|year)|just now"
+    r"|(?:[今昨前]天|刚刚|[Tt]oday|[Yy]esterday|last (?:week|month|year)|just now)(?=\s*(?:$|[·•|)\]]|,? ?(?:at|..)? ?\d\d?:))"
 )
 _WEEKDAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b|\(?(?:星期|周)[一二三四五六日天]\)?"
 _CLOCK = (
@@ -53,6 +53,11 @@ def date_in(line: str) -> str | None:
     orders = ["MDY", "DMY"] if re.match(r"\d\d?\W\d", text) else ["MDY"]
     days = {day.date() for order in orders if (day := parse_day(text, order))}
     return str(*days) if len(days) == 1 and min(days).year > _NO_YEAR.year else None
+
+
+def is_relative(when: str) -> bool:
+    """As only a live page spells it."""
+    return when.endswith(("ago", "前"))
 
 
 def seconds_at(text: str, day: str | None = None) -> float | None:

@@ -1,16 +1,19 @@
 """What is evidence, and on what basis."""
 
 import json
+import re
 
 import pytest
 
 from assistant import Basis, Status, Trust
 from assistant.frontends.maintenance import Maintenance
+from assistant.frontends.web.rendering import render
 from assistant.models.acts import ActReader
 from assistant.store.searchable import decision_key
 from tests import formats as f
+from tests.commands import run
 from tests.formats import FIX, INVENTED, QUESTION, as_json, comment
-from tests.pages import read
+from tests.pages import UNSEPARATED_THREAD, read
 
 OTHER_FIX = "Delete the state folder and start it again."
 UNCLEAR = f"{QUESTION}\nI installed it today.\n\n{INVENTED}\n\n{FIX}\n"
@@ -167,6 +170,40 @@ def test_an_unsettled_thread_stores_its_question_once(make):
         log
     ) + 5000 * len(replies)
     assert assistant.ask(QUESTION).status is Status.UNCONFIRMED
+
+
+def test_the_team_is_shown_how_each_page_was_read_and_can_overrule_it(tmp_path):
+    pages = {
+        "manual.md": f"# Manual\n\n## Pool\n\n{FIX}\n",
+        "thread.txt": UNSEPARATED_THREAD,
+        "loose.txt": UNCLEAR,
+    }
+    (tmp_path / "pages").mkdir()
+    for name, text in pages.items():
+        (tmp_path / "pages" / name).write_text(text, encoding="utf-8")
+    run("init")
+    counts = "Read as documents: 1; as threads: 1; as unclear: 1."
+    assert counts in run("add", tmp_path / "pages").stdout
+    status = run("status").stdout
+    assert counts in status and "loose.txt" in status and "assistant add PATH --kind docs" in status
+    shown = run("inspect", tmp_path / "pages" / "thread.txt").stdout
+    assert (
+        re.search(r"accepted +mark +marked as the solution", shown)
+        and "another reply is the solution" in shown
+    )
+    assert "as unclear: 0" in run("add", tmp_path / "pages" / "loose.txt", "--kind", "docs").stdout
+    (loose,) = json.loads(run("inspect", tmp_path / "pages" / "loose.txt", "--json").stdout)
+    assert {(part["trust"], part["basis"]) for part in loose["passages"]} == {
+        ("documented", "document")
+    }
+    assert "does not exist" in run("inspect", "nowhere.txt").stderr
+
+
+def test_an_unclear_page_is_listed_for_review(make):
+    assistant = make({"loose.txt": UNCLEAR})
+    threads, unclear = Maintenance(assistant).unsettled_threads(), assistant.contents().unclear
+    page = render("review", "en", threads=threads, unclear=unclear, decided=[], find="", found=[])
+    assert "Unclear pages" in page and "<code>loose.txt</code>" in page and "pool_size=8" in page
 
 
 def test_without_the_act_model_only_marks_count(tmp_path, monkeypatch, caplog):

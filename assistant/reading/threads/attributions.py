@@ -25,12 +25,20 @@ def with_quotes(lines: list[Line]) -> list[Line]:
                 done[-2:] = [following, Line(following.number, f"> {line.text}")]
             said, is_signed = said[-_REMEMBERED_CHARS:] + words, False
         elif len(done) < 2 or done[-2] is not line:
-            is_aside = line.text.startswith("(") and line.frame.floor and (is_signed or not above.frame)
-            introduces = following.text.startswith(">") and (is_aside or (line.leads_in and line.frame.when))
+            is_aside = (
+                line.text.startswith("(") and line.frame.floor and (is_signed or not above.frame)
+            )
+            introduces = following.text.startswith(">") and (
+                is_aside or (line.leads_in and line.frame.when)
+            )
             repeats = line.frame.verb and is_repeat and not following.frame
             is_quoting = bool(introduces or repeats) and not (above.is_rule or line.heading_level)
-            is_inside = not (above.frame or following.frame or line.is_stamp or line.is_rule or line.is_spaced)
-            is_dropped = is_quoting or (above.text.startswith(">") and is_inside)  # Such as "Click to expand".
+            is_inside = not (
+                above.frame or following.frame or line.is_stamp or line.is_rule or line.is_spaced
+            )
+            is_dropped = is_quoting or (
+                above.text.startswith(">") and is_inside
+            )  # Such as "Click to expand".
             done.append(Line(line.number, "", is_spaced=line.is_spaced) if is_dropped else line)
             is_signed = is_signed or line.frame.is_byline
     return done

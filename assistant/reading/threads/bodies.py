@@ -25,9 +25,14 @@ def own_words(posts: Sequence[Post]) -> list[Post]:
     now: dict[Excerpt | None, Excerpt | None] = {}
     for post in posts:
         earlier = [*done[:1], *done[1:][-_RECENT:]]
-        parts = _between_quotes(replace(post, parent=now.get(post.parent)), earlier)
+        is_askers = post.is_asker or bool(done and post.author and post.author == done[0].author)
+        parts = _between_quotes(
+            replace(post, parent=now.get(post.parent)),
+            earlier,
+            is_askers and not post.mark and "```" not in post.text,
+        )
         # An asker judges each reply under its quote; anyone else's answer stays in one piece.
-        if not (post.is_asker or (done and post.author and post.author == done[0].author)):
+        if not is_askers:
             text = "\n\n".join(part.text for part in parts)
             parts = [replace(parts[0], body=replace(post.body, text=text))]
         done += [_without_mentions(part, earlier) for part in parts]
@@ -35,7 +40,7 @@ def own_words(posts: Sequence[Post]) -> list[Post]:
     return done
 
 
-def _between_quotes(post: Post, earlier: Sequence[Post]) -> list[Post]:
+def _between_quotes(post: Post, earlier: Sequence[Post], is_askers: bool) -> list[Post]:
     """A quote of something that is not in the thread, such as the manual, is the author's to make."""
     lines = _STRUCK.sub("", _PLACEHOLDER.sub("", post.text)).split("\n")
     if (reply := _REPLY_TO.match(lines[0])) and any(other.is_called(reply[1]) for other in earlier):
@@ -48,6 +53,14 @@ def _between_quotes(post: Post, earlier: Sequence[Post]) -> list[Post]:
             if is_quote
             else [reply[2], *lines[1:]]
         )
+    if is_askers:  # Their page may have lost what set a quote apart.
+        others = [other for other in earlier[1:] if other.author != post.author]
+        lines = [
+            f"> {line}"
+            if len(name_key(line)) > 9 and _source_of([line], others, whole=True)
+            else line
+            for line in lines[:200]
+        ] + lines[200:]
     parts: list[tuple[Post | None, list[str]]] = [(None, [])]
     unquoted = fenced_lines([line if not line.startswith(">") else "" for line in lines])
     for is_quote, run in groupby(
@@ -70,10 +83,10 @@ def _between_quotes(post: Post, earlier: Sequence[Post]) -> list[Post]:
     ]
 
 
-def _source_of(quote: Sequence[str], earlier: Sequence[Post]) -> Post | None:
+def _source_of(quote: Sequence[str], earlier: Sequence[Post], whole: bool = False) -> Post | None:
     """The latest post that has one of its lines. A line's start may name the one quoted."""
     keys = [name_key(line) for line in reversed(quote[:40])]
-    stretches = [key[-24:] for key in keys if len(key) > 5]
+    stretches = [key if whole else key[-24:] for key in keys if len(key) > 5]
     return next(
         (
             post

@@ -1,14 +1,14 @@
 """A post's byline: which lines of a frame it takes in, and what they say of the post."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from assistant.reading.entries import Excerpt, Mark, Post
-from assistant.reading.threads.frames import Line, without_trailer
+from assistant.reading.threads.frames import Frame, Line, without_trailer
 from assistant.reading.threads.furniture import LIKELY, chance_of_furniture
-from assistant.reading.times import date_in, seconds_at
+from assistant.reading.times import date_in, is_relative, seconds_at
 from assistant.text.markup import plain
 
 _STRICTEST_FIRST = (Mark.REJECTED, Mark.UNACCEPTED, Mark.ACCEPTED)
@@ -68,13 +68,34 @@ def authors_of(bylines: Sequence[Sequence[Line]], footers: Collection[str] = ())
         for own in bylines
     ]
     is_ranked = sum(len(names) > 1 for names in alone) > 0.7 * sum(map(bool, alone))
+    # A word that signs every post is the platform's.
+    signers = [{line.says.author for line in own if line.says.is_byline} for own in bylines]
+    signers = [names for names in signers if names]
+    constant = set.intersection(*signers) if len(signers) > 2 else set()
     authors = []
     for own, names in zip(bylines, alone, strict=True):
-        whole = [line.says for line in reversed(own) if line.says.is_byline]
+        whole = [
+            line.says
+            for line in reversed(own)
+            if line.says.is_byline and line.says.author not in constant
+        ]
         stamps = [line.says for line in own if line.is_stamp and line.says.names]
         found = [*whole, *names[-1 - is_ranked :], *stamps]
         authors.append(found[0].author if found else "")
     return authors
+
+
+def with_asker(found: Sequence[Signed], head: Iterable[Frame]) -> list[Signed]:
+    """A ticket names its reporter in a field of its own."""
+    asker = next(
+        (frame.author for frame in head if "names asker" in frame.means and frame.author), ""
+    )
+    return [
+        replace(each, post=replace(each.post, is_asker=True))
+        if asker and each.post.author.partition(" (")[0] == asker.partition(" (")[0]
+        else each
+        for each in found
+    ]
 
 
 def signed(body: Excerpt, lines: Sequence[Line], author: str) -> Signed:
@@ -82,9 +103,7 @@ def signed(body: Excerpt, lines: Sequence[Line], author: str) -> Signed:
     says = frozenset(word for frame in frames for word in frame.means)
     # Over its text, a bare "Solution" may be the author's own heading.
     marks = {
-        line.says.mark
-        for line in lines
-        if line.says.means != {"bare"} or line.number >= body.last_line
+        line.says.mark for line in lines if line.says.is_marked or line.number >= body.last_line
     }
     *rest, closing = body.text.split("\n")
     if lines and (kept := without_trailer(closing, is_signed=True)) is not None:
@@ -118,6 +137,7 @@ def _signature(line: Line) -> Signature:
         return Signature.NONE
     is_platforms = (
         frame.verb
+        or is_relative(frame.when)
         or frame.means & {"mail", "answers"}
         or chance_of_furniture(plain(line.text)) > LIKELY
     )

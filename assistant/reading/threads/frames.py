@@ -4,7 +4,7 @@ A mark or a role that is not listed here counts for nothing, so an unknown one f
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -25,9 +25,9 @@ _WORDS = {
     "closing": rf"[本此该]条?(?:回答|答案|回复)已?被?{_WHO}(?:采纳|选为)为?(?:最佳(?:答案|回答))?"
     r"|(?:marked as (?:the )?(?:answer|solution)|answer (?:chosen|selected|accepted)) by .+"
     r"|view solution in original post",
-    "accepted": rf"{_WHO}已?被?{_WHO}(?<=[已被者主])采纳为?(?:最佳)?(?:答案|回答)?"
-    r"|已?(?:采纳|最佳|满意|官方|参考)的?(?:答案|回答|回复)|marked as (?:the )?(?:answer|solution)"
-    r"|(?:accepted|best|official|verified|chosen|correct) (?:answer|solution|reply)(?: by .+)?",
+    "accepted": rf"(?:回答|答案)?{_WHO}已?被?{_WHO}(?<=[已被者主])采纳为?(?:最佳)?(?:答案|回答)?"
+    r"|已?(?:采纳|最佳|满意|官方|参考)的?(?:答案|回答|回复)"
+    r"|(?:\w+ )?marked as (?:the )?(?:answer|solution|best reply)|(?:accepted|best|official|verified|chosen|correct) (?:answer|solution|reply)(?: by .+)?",
     # A body's own heading may say the same.
     "bare": r"accepted|solution|解决方案|采纳",
     "unaccepted": r"(?:未|没有?|不|待|尚未)被?采纳|其[他它](?:回答|答案)|网友回答"
@@ -71,7 +71,12 @@ _TRAILER = re.compile(
     r"|(?<=[(（\[【])(?P<mark>已采纳|采纳答案|最佳答案|(?i:accepted(?: answer)?|solution))"
     r")[。.]?[)）\]】]?[。.]?\s*$"
 )
-_NAMES_ASKER = re.compile(r"(?i)(?:reporter|requester|thread starter|asked by|提问[者人]):? ?\S")
+_NAMES_ASKER = re.compile(
+    r"(?i)(?:reporter|requester|caller|thread starter|(?:asked|opened) by|提问[者人]|[创发][建起]人):?\s*\S"
+)
+_IN_REPLY = re.compile(
+    r"(?i)(?:\b(?:in (?:response|reply)|replying|replied) to |(?<=\S) 回复 )@?(?!\d)([^\s|·•:]+(?: [A-Z][a-z]+)?)"
+)
 _BETWEEN_FIELDS = re.compile(
     r"[^\w\s:.'@&/-]+|\s{2,}|\t| [-/] |(?<![\w.])\d[\d,.]*[kw万]?(?![A-Za-z_\d])"
 )
@@ -102,6 +107,11 @@ class Frame:
     @property
     def mark(self) -> Mark | None:
         return next((_MARKS[key] for key in reversed(_MARKS) if key in self.means), None)
+
+    @property
+    def is_marked(self) -> bool:
+        """By more than a word that a manual's heading may have too."""
+        return bool(self.mark) and self.means != {"bare"}
 
     @property
     def is_stamp(self) -> bool:
@@ -212,6 +222,11 @@ def frame_of(line: str) -> Frame:
     field = _MAIL_FIELD.fullmatch(text)
     if field and not field[2]:
         return _mail_field(field)
+    addressed = _IN_REPLY.search(text)
+    if addressed and not is_stock(addressed[1]):
+        own = frame_of(text[: addressed.start()] + " | " + text[addressed.end() :])
+        return replace(own, recipient=addressed[1])
+    text = re.sub(r"^(\w+(?: \w+)?)\t(?=\w)", r"\1: ", text) if _NAMES_ASKER.match(text) else text
     when, verb = WHEN.search(text), _VERB.search(text)
     rest = WHEN.sub("|⏱|", field[4] if field else text)
     floor = _FLOOR.search(rest)

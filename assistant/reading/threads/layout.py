@@ -149,7 +149,10 @@ class Layout:
         gap, is_above = self.gaps[n], self.side is Side.ABOVE
         before, mark, after = gap[:at], gap[at], gap[at + 1 :]
         says, loose = mark.says.means, [line for line in after if line not in byline]
-        follows_question = not any(self._question < other < n for other in self._stamped)
+        earlier = [other for other in self._stamped if other < n]
+        follows_question = not earlier or (
+            len(earlier) == 1 and sum(map(len, self.texts[: earlier[0]])) < 2
+        )
         if is_above and follows_question and "accepted" in says and after == byline:
             return Side.ABOVE
         if mark.says.is_signed and not says & {"closing", "accepted"}:

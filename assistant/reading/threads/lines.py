@@ -10,7 +10,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from assistant.reading.threads.attributions import with_quotes
-from assistant.reading.threads.frames import LOG_LEVEL, SENTENCE, Frame, Line, frame_of, may_be_stamp
+from assistant.reading.threads.frames import (
+    LOG_LEVEL,
+    SENTENCE,
+    Frame,
+    Line,
+    frame_of,
+    may_be_stamp,
+)
 from assistant.reading.threads.furniture import LIKELY, POSSIBLE, SURE, chance_of_furniture
 from assistant.reading.threads.recurrence import Sorting
 from assistant.reading.threads.speakers import label_in, with_speakers
@@ -21,13 +28,19 @@ from assistant.text.markup import RULE, fenced_lines, plain
 _LONGEST_FRAME = 160
 _SURE_OF_A_NAME = 0.97  # A one-word message looks just like one.
 # A table's row, a field of JSON, a tag or a numbered heading is something that was written.
-_STRUCTURED = re.compile(r"\s*(?:\|.*\||[\"“'][\w-]+[\"”']:|<[A-Za-z]+ \w+=|[一二三四五六七八九十]、)")
+_STRUCTURED = re.compile(
+    r"\s*(?:\|.*\||[\"“'][\w-]+[\"”']:|<[A-Za-z]+ \w+=|[一二三四五六七八九十]、)"
+)
 _BANNER = re.compile(r"[-=_—]{4,}[^-=_—]{1,40}[-=_—]{4,}")
 
 
 def may_have_voices(page: Sequence[str]) -> bool:
     """A quick look that spares most manuals the sorting."""
-    prose = [line for line, is_code in zip(page, fenced_lines(page), strict=True) if line.strip() and not is_code]
+    prose = [
+        line
+        for line, is_code in zip(page, fenced_lines(page), strict=True)
+        if line.strip() and not is_code
+    ]
     if any(may_be_stamp(line[: 2 * _LONGEST_FRAME]) for line in prose):
         return True
     return sum(bool(label_in(line)) for line in prose[:200]) > max(1, len(prose[:200]) / 4)
@@ -38,7 +51,10 @@ def sorted_lines(page: Sequence[str]) -> list[Line]:
     code, numbers = fenced_lines(page), [n for n, text in enumerate(page) if text.strip()]
     # Where a blank follows every line, blanks tell nothing.
     is_airy = sum(b > a + 1 for a, b in pairwise(numbers)) > 0.9 * (len(numbers) - 1)
-    lines = [Line(n, page[n], is_code=code[n], is_spaced=n > 0 and not (is_airy or page[n - 1].strip())) for n in numbers]
+    lines = [
+        Line(n, page[n], is_code=code[n], is_spaced=n > 0 and not (is_airy or page[n - 1].strip()))
+        for n in numbers
+    ]
     short = {line.number: frame_of(line.text) for line in lines if _may_frame(line)}
     repeats = Counter(frame.shape for frame in short.values())
     for n, line in enumerate(lines):
@@ -59,7 +75,9 @@ def sorted_lines(page: Sequence[str]) -> list[Line]:
 def _may_frame(line: Line) -> bool:
     text = line.text
     is_short = len(text) < 3 * _LONGEST_FRAME and 0 < len(plain(text)) < _LONGEST_FRAME
-    return is_short and not (line.is_code or STEP.match(text) or _STRUCTURED.match(text) or LOG_LEVEL.search(text))
+    return is_short and not (
+        line.is_code or STEP.match(text) or _STRUCTURED.match(text) or LOG_LEVEL.search(text)
+    )
 
 
 def _is_frame(line: Line, frame: Frame, repeats: bool) -> bool:
@@ -74,7 +92,8 @@ def _is_frame(line: Line, frame: Frame, repeats: bool) -> bool:
     has_fields = frame.when or frame.floor or frame.verb or frame.mark or re.search("[|·(（]", text)
     if frame.is_stamp and not is_sentence and (has_fields or not line.heading_level):
         is_bare = len(frame.names) < 4 and all(len(name.split()) < 4 for name in frame.names)
-        return chance > LIKELY or (is_bare and (repeats or chance > POSSIBLE))
+        is_form = repeats or (frame.verb and line.leads_in)
+        return chance > LIKELY or (is_bare and bool(is_form or chance > POSSIBLE))
     if line.heading_level:
         return not frame.names and chance > SURE
     if frame.is_name:

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, Tag
 
 from assistant.reading.entries import Excerpt, Mark, Post
 from assistant.reading.html_text import classes_of, parse_html
-from assistant.reading.threads.bylines import Signature, Signed, authors_of, signed
+from assistant.reading.threads.bylines import Signature, Signed, authors_of, signed, with_asker
 from assistant.reading.threads.frames import Line, frame_of
 from assistant.reading.threads.lines import sorted_lines
 from assistant.reading.times import date_in
@@ -63,7 +63,8 @@ def marked_up_posts(soup: BeautifulSoup, elements: list[Tag], text_of: Text) -> 
         each = _post(element, text_of)
         post = replace(each.post, parent=None if parent is None else found[parent].post.body)
         found.append(replace(each, post=replace(post, mark=Mark.ACCEPTED) if banner else post))
-    return [lead, *(each for each in found if each.post.text)]
+    head = map(frame_of, (line[:160] for line in lead.post.text.split("\n")[:60]))
+    return with_asker([lead, *(each for each in found if each.post.text)], head)
 
 
 def _named(tag: Tag, kind: re.Pattern[str]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from assistant.reading.entries import Excerpt
-from assistant.reading.threads.bylines import Signed, authors_of, signed
+from assistant.reading.threads.bylines import Signed, authors_of, signed, with_asker
 from assistant.reading.threads.frames import Frame, Line
 from assistant.reading.threads.layout import Layout, Side
 
@@ -22,20 +22,12 @@ def split_posts(page: Sequence[Line]) -> list[Signed]:
         signed(_excerpt(text), own, author)
         for text, own, author in zip(layout.texts, frames, authors, strict=True)
     ]
-    # A ticket names its reporter in a field of its own.
-    fields = (
-        line.says for gap in layout.gaps[:4] for line in gap if "names asker" in line.says.means
-    )
-    asker = next((field.author for field in fields if field.author), None)
     for n, floor in _bare_floors(found, frames).items():
         found[n] = replace(
             found[n], post=replace(found[n].post, floor=found[n].post.floor or floor)
         )
     found = sorted([*found, *comments], key=lambda each: each.post.body.first_line)
-    return [
-        replace(each, post=replace(each.post, is_asker=True)) if each.post.author == asker else each
-        for each in found
-    ]
+    return with_asker(found, (line.says for gap in layout.gaps[:4] for line in gap))
 
 
 def _without_comments(lines: Sequence[Line]) -> tuple[list[Line], list[Signed]]:

@@ -18,7 +18,7 @@ from assistant.reading.threads.speech import (
     question_in,
     said_in,
 )
-from assistant.text.cues import specific_words
+from assistant.text.cues import asks, specific_words
 from assistant.text.logs import is_log_line
 from assistant.text.markup import one_line, plain
 
@@ -119,6 +119,8 @@ def _raised_in_chat(
     ):
         return post.text if not recent or chance_of_fix(post.text, acts) < _NEW_IN_CHAT else ""
     asked = question_in(post.text, acts, _NEW_IN_CHAT)
+    if asks(post.text[:300]) and all(_is_another(post.text, exchange, 3) for exchange in recent):
+        asked = asked or post.text
     if chance_of_fix(post.text, acts) > _NEW_IN_CHAT and not is_quiet:
         return ""
     return asked if own or not asked else post.text

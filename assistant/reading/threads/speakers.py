@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from assistant.reading.threads.frames import LOG_LEVEL, SENTENCE, Frame, Line, frame_of
+from assistant.reading.threads.furniture import LIKELY, chance_of_furniture
 from assistant.reading.times import WHEN
 from assistant.text.labels import role_of_label
 
@@ -20,10 +21,14 @@ def label_in(text: str) -> tuple[str, str] | None:
     masked = WHEN.sub(lambda when: "⏱" * len(when[0]), text[:90])
     for end in _AFTER_LABEL.finditer(masked) if not text.startswith(_NO_LABEL) else ():
         head, message = text[: end.start()], text[end.end() :]
+        if masked[end.end() :].startswith("⏱") and not WHEN.search(head):
+            continue
         if SENTENCE.search(head) or role_of_label(head) or not message.strip():
             return None
         if not any(map(str.isalpha, WHEN.sub("", message))):
             return None  # What follows is a floor or a count.
+        if not end[0].startswith((":", "：", ">", "\t")) and chance_of_furniture(message) > LIKELY:
+            return None  # Buttons follow the time.
         if names := " ".join(frame_of(head).names):
             is_name = len(names.split()) < 4 and len(names) < 30 and not LOG_LEVEL.search(head)
             return (head, message) if is_name else None

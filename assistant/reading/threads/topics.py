@@ -11,11 +11,12 @@ from assistant.reading.origin import Origin
 from assistant.reading.threads.bylines import Signed
 from assistant.reading.threads.frames import is_prose
 from assistant.reading.threads.questions import threads_of_chat, threads_of_topic
-from assistant.reading.threads.speech import chance_of_fix, question_in, said_in
+from assistant.reading.threads.speech import chance_of_fix, reports, said_in
 from assistant.text.cues import asks, specific_words
 from assistant.text.markup import plain
 
 _DATED = 366 * 86400  # "3 days ago" cannot be held against a date with its year.
+_GROUP = re.compile(r"群|聊天|\b(?:chat|channel)\b", re.I)
 _TITLE_LABEL = re.compile(
     r"^(?:标题|主题|问题|Title|Subject|Topic)[:：]\s*|^(?:(?:Re|回复|答复)[:：] ?)+", re.I
 )
@@ -66,6 +67,19 @@ def _without_echoes(found: Sequence[Signed]) -> list[Signed]:
             if each.post.text.endswith(("…", "...")) and not each.post.mark
             else None
         )
+        if each.post.mark and each.post.text.endswith(("…", "...")):
+            whole = (
+                other
+                for other in found[:200]
+                if other.post.text.startswith(each.post.text.rstrip("…. "))
+            )
+            each = replace(
+                each,
+                post=replace(
+                    each.post,
+                    body=max(whole, key=lambda other: len(other.post.text), default=each).post.body,
+                ),
+            )
         if start and any(
             other is not each and other.post.text.startswith(start) for other in found[:200]
         ):
@@ -89,11 +103,20 @@ def _in_order(found: Sequence[Signed]) -> Sequence[Signed]:
 def _question_among(lead: Sequence[Post], signed: Sequence[Signed], acts: ActReader) -> int:
     """How many of the signed posts still belong to the question. A page's head has dates too."""
     has_body = any(map(is_prose, "\n".join(post.text for post in lead).split("\n")[1:]))
+    askers = {each.post.author for each in signed if each.post.is_asker} - {""}
     for count, each in enumerate(signed[:4]):
         post = each.post
         has_prose = any(map(is_prose, post.text.split("\n"))) or len(post.text) > 60
         if not (post.is_asker and not count):
-            if post.mark or "answers" in each.says or (post.floor or 0) > 1:
+            is_another = (
+                askers and post.author and not any(_is_same(post.author, name) for name in askers)
+            )
+            if (
+                post.mark
+                or "answers" in each.says
+                or (post.floor or 0) > 1
+                or (is_another and has_body)
+            ):
                 return count
             if (
                 has_body
@@ -121,7 +144,8 @@ def _is_headline(lead: Sequence[Post], opening: Sequence[Post], acts: ActReader)
     """A topic has its question or its title above the first post. A chat has the group's name."""
     text = "\n".join(post.text for post in lead)[:4000]
     shared = specific_words(text) & specific_words(" ".join(post.text[:4000] for post in opening))
-    return not opening or len(shared) > 1 or bool(question_in(text, acts, 0.5))
+    is_about_it = len(shared) > 1 and not _GROUP.search(text)
+    return not opening or is_about_it or reports(text, acts, in_doubt=False)
 
 
 def _headline(question: str, acts: ActReader) -> str:

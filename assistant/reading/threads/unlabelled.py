@@ -14,14 +14,13 @@ from assistant.reading.threads.cohesion import (
     restates,
 )
 from assistant.reading.threads.frames import without_trailer
-from assistant.reading.threads.speech import said_in
+from assistant.reading.threads.speech import FIRST_PERSON, said_in
 from assistant.reading.threads.topics import title_of
 from assistant.text.cues import asks, reports_trouble, specific_words
 from assistant.text.labels import Role, role_of_label
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.tokens import share_in
 
-_FIRST_PERSON = re.compile(r"我(?!们)|本人|\b(?:I|I'm|I've|[Mm]y)\b")
 _SECOND_PERSON = re.compile(r"[您你]|建议|请(?!问|教)|即可|(?i:\byour?\b)")
 
 
@@ -68,7 +67,7 @@ def read_unlabelled(
         ):
             return Thread(title, Post(fix[0]), (Post(fix[1], is_asker=True, mark=Mark.DOCUMENTED),))
     told = (block.text.replace(title, "") for block in blocks[:asked] if block.text[0] != "#")
-    is_personal = any(map(_FIRST_PERSON.search, told if is_titled else [question]))
+    is_personal = any(map(FIRST_PERSON.search, told if is_titled else [question]))
     is_answered = echoes >= max(2, 0.6 * len(texts)) or (
         is_asking and (is_personal or not is_titled)
     )
@@ -84,7 +83,7 @@ def _tells_own_story(lines: list[str], acts: ActReader) -> bool:
     """The writer goes on to the fix, under a label or as something found out."""
     if any(role_of_label(re.split("[:：]", line)[0]) is Role.FIX for line in lines):
         return True
-    own = [line for line in lines if _FIRST_PERSON.search(line)][:20]
+    own = [line for line in lines if FIRST_PERSON.search(line)][:20]
     return not any(map(_SECOND_PERSON.search, own)) and any(
         acts.chance(unit, Act.OWN_FIX) > 0.5 for line in own for unit in said_in(line)
     )
@@ -127,7 +126,7 @@ def _question_length(blocks: list[Paragraph], title: str, first_trailer: int | N
             not described and share_in(specific_words(title), specific_words(text[:30])) < 0.5
         )
         if _SECOND_PERSON.search(text) or not (
-            _FIRST_PERSON.search(text) or asks(text[-100:]) or is_detail
+            FIRST_PERSON.search(text) or asks(text[-100:]) or is_detail
         ):
             break
         count, described = count + 1, True

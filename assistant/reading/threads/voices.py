@@ -11,6 +11,7 @@ from assistant.reading.threads.bylines import Signature, Signed
 from assistant.reading.threads.frames import Line, frame_of, is_prose
 from assistant.reading.threads.furniture import LIKELY, chance_of_furniture
 from assistant.reading.threads.speech import said_in
+from assistant.reading.times import is_relative
 from assistant.text.cues import asks
 from assistant.text.labels import Role, role_of_label
 from assistant.text.markup import plain
@@ -58,7 +59,14 @@ def hints_at_voices(lines: Sequence[Line], found: Sequence[Signed]) -> bool:
     buttons = Counter(frame.shape for frame in parting if frame.is_stock and not frame.when)
     labels = {each.post.author for each in found if each.signature is Signature.LABEL}
     handles = sum(bool(_HANDLE.fullmatch(label)) for label in labels)
+    if is_live(lines):
+        return True
     return max([handles, sum(":" in frame.when for frame in parting), *buttons.values()]) > 2
+
+
+def is_live(lines: Sequence[Line]) -> bool:
+    """No document says "3 days ago" twice, each on a line of its own."""
+    return sum(is_relative(line.says.when) for line in lines) > 1
 
 
 def is_section(line: str) -> bool:
