@@ -68,6 +68,15 @@ def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry
         return []
     lines = sorted_lines(texts)
     found = split_posts(lines)
+    signers = [each.post.author for each in found if each.signature > Signature.LABEL]
+    is_serial = (
+        len(signers) > 2
+        and len(set(signers)) == 1
+        and all(signers)
+        and len(found) <= len(signers) + 2
+    )
+    if is_serial and not (is_forum or any(asks(each.post.text[-200:]) for each in found[:2])):
+        return []  # One writer goes on over several posts.
     subject = next((line.says.subject for line in lines if line.says.subject), "")
     is_reply = title_of(subject) != plain(subject)
     is_known = is_forum or is_reply or is_live(lines)

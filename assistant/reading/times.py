@@ -13,7 +13,8 @@ _DAY = (
     rf"|\d\d?(?:st|nd|rd|th)?[ /-]{_MONTH}(?:,? 20\d\d|[/-](?:20)?\d\d)?"
     r"|(?:\d\d? [a-z]{3,7}, )?(?:\d{1,3}|an?) ?(?:[smhdwy]|(?:sec|min|h|day|w|mo|y)[a-z]{0,5})\.? ago"
     r"|(?:\d{1,3}|[一两半]) ?(?:秒|分钟|小时|天|周|个?月|年)前"
-    r"|(?:[今昨前]天|刚刚|[Tt]oday|[Yy]esterday|last (?:week|month|year)|just now)(?=\s*(?:$|[·•|)\]]|,? ?(?:at|..)? ?\d\d?:))"
+    r"|(?:[今昨前]天|刚刚|[Tt]oday|[Yy]esterday|last (?:week|month|year)|just now)"
+    r"(?=\s*(?:$|[·•|)\]]|,? ?(?:at|..)? ?\d\d?:))"
 )
 _WEEKDAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b|\(?(?:星期|周)[一二三四五六日天]\)?"
 _CLOCK = (

@@ -39,7 +39,7 @@ def save_answer(
         trusted = []
     if "".join("".join(trusted).split()) != "".join(answer.split()):
         raise InputError(
-            "A line of this would be read as a forum's own mark, such as “Reply 2” or a ### heading. "
+            "A line of this would be read as a forum's own mark, such as “### Reply 2”. "
             "Reword it, or put it in a code block."
         )
     name = f"{time.strftime('%Y-%m-%d')}-{hashlib.sha256(page.encode()).hexdigest()[:8]}.md"

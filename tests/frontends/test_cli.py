@@ -38,6 +38,7 @@ def test_ask_reads_standard_input_and_prints_the_answer_as_json(quoted):
     assert set(answer["citations"][0]) == {
         "page",
         "sheet",
+        "basis",
         "n",
         "file",
         "lines",

@@ -10,7 +10,7 @@ from assistant.frontends.web.jobs import Job
 from assistant.frontends.web.rendering import render
 from assistant.store.searchable import decision_key
 from assistant.team.contributions import save_answer, save_upload
-from tests.pages import faq
+from tests.pages import faq, trusted
 
 HANGS = "Why does the loader hang on start?"
 THREADS = {
@@ -73,8 +73,14 @@ def test_an_answer_that_would_not_be_read_back_whole_is_refused(tmp_path):
     with pytest.raises(InputError, match="placeholder"):
         save_answer(Settings.load(tmp_path), "Why?", "Use password=Zx9qW7eR5tY1")
     with pytest.raises(InputError, match="code block"):
-        save_answer(Settings.load(tmp_path), "Why?", "Do this.\n\nReply 2\n\nThen that.")
+        save_answer(Settings.load(tmp_path), "Why?", "Do this.\n\n### Reply 2\n\nThen that.")
     assert not (tmp_path / "corpus").exists()
+
+
+def test_a_saved_answer_is_read_whole_though_its_lines_look_like_a_forums(tmp_path):
+    answer = "Do this.\n\nReply 2\n\n---\n\nShare\n\nada wrote:\n\nThen that."
+    page = save_answer(Settings.load(tmp_path), "Why?", answer).read_text(encoding="utf-8")
+    assert trusted(page) == [answer]
 
 
 def test_decisions_take_effect_outlive_a_rebuild_and_can_be_undone(make):

@@ -101,4 +101,4 @@ def test_an_embedder_that_was_named_is_kept_and_another_is_refused(workspace, re
 def test_the_commands_tell_of_the_former_format(workspace):
     assert '"format": 2' in run("status", "--json", ASSISTANT_WORKSPACE=workspace).stdout
     assert "new format" in run("sync", ASSISTANT_WORKSPACE=workspace).stderr
-    assert '"format": 3' in run("status", "--json", ASSISTANT_WORKSPACE=workspace).stdout
+    assert '"format": 4' in run("status", "--json", ASSISTANT_WORKSPACE=workspace).stdout

@@ -91,6 +91,14 @@ def test_what_the_asker_leaves_open_confirms_nothing(returns):
     assert INVENTED not in dict(evidence(issue(*comments)))
 
 
+def test_a_role_in_a_signature_is_not_the_next_writers():
+    page = (
+        f"{QUESTION}\n\nKim Ode said 3 days ago\nIt hangs at once.\n\nBo Chen said 2 days ago\nWe are looking into it.\n"
+        f"Customer Support\nCy Moreno said 2 days ago\n{INVENTED}\n"
+    )
+    assert evidence(page) == []
+
+
 def test_only_the_asker_can_say_that_it_worked():
     assert (
         evidence(issue(comment("cy", INVENTED), comment("dee", "@cy that fixed it, thanks!"))) == []

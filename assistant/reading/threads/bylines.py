@@ -53,12 +53,13 @@ def byline_in(gap: Sequence[Line]) -> list[Line]:
 
 
 def _adds_to(byline: Sequence[Line], line: Line) -> bool:
-    """A floor, a rank, or the true name over a rank; never a mark, or another's byline."""
+    """A floor, or the true name over a rank. A mark or a role may close the post above."""
     frame = line.says
     if "mail" in frame.means:
         return all(frame.shape != other.says.shape for other in byline)
     signers = {other.says.names[0] for other in byline if other.says.is_byline}
-    return not (frame.mark or frame.is_byline or (signers and set(frame.names) - signers))
+    is_anothers = frame.is_byline or (signers and set(frame.names) - signers)
+    return not (frame.mark or "staff" in frame.means or is_anothers)
 
 
 def authors_of(bylines: Sequence[Sequence[Line]], footers: Collection[str] = ()) -> list[str]:

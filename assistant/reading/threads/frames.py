@@ -27,7 +27,8 @@ _WORDS = {
     r"|view solution in original post",
     "accepted": rf"(?:回答|答案)?{_WHO}已?被?{_WHO}(?<=[已被者主])采纳为?(?:最佳)?(?:答案|回答)?"
     r"|已?(?:采纳|最佳|满意|官方|参考)的?(?:答案|回答|回复)"
-    r"|(?:\w+ )?marked as (?:the )?(?:answer|solution|best reply)|(?:accepted|best|official|verified|chosen|correct) (?:answer|solution|reply)(?: by .+)?",
+    r"|(?:\w+ )?marked as (?:the )?(?:answer|solution|best reply)"
+    r"|(?:accepted|best|official|verified|chosen|correct) (?:answer|solution|reply)(?: by .+)?",
     # A body's own heading may say the same.
     "bare": r"accepted|solution|解决方案|采纳",
     "unaccepted": r"(?:未|没有?|不|待|尚未)被?采纳|其[他它](?:回答|答案)|网友回答"
@@ -206,7 +207,7 @@ def without_trailer(line: str, is_signed: bool = False) -> str | None:
 
 
 def may_be_stamp(line: str) -> bool:
-    text = normalize(line)
+    text = normalize(line).lstrip("#*>- ")
     fields = (part.strip() for part in _BETWEEN_FIELDS.split(text)) if len(text) < 80 else ()
     is_said = any(_ANY_MEANING.fullmatch(part) for part in fields if part)
     return (

@@ -50,7 +50,10 @@ def offers_a_fix(text: str, acts: ActReader) -> bool:
             and acts.chance(units[0], Act.REQUEST) < 0.5
         )
     stated = (
-        clause for unit in units if acts.chance(unit, Act.REQUEST) < 0.3 for clause in clauses(unit)
+        clause
+        for unit in units
+        if acts.chance(unit, Act.REQUEST, Act.PROMISE) < 0.4
+        for clause in clauses(unit)
     )
     is_told = any(
         acts.chance(unit, Act.FIX) > max(0.3, 1.5 * acts.chance(unit, *ASIDES[:-1]))

@@ -15,6 +15,7 @@ from assistant.reading.times import is_relative
 from assistant.text.cues import asks
 from assistant.text.labels import Role, role_of_label
 from assistant.text.markup import plain
+from assistant.text.sentences import clauses
 
 _HANDLE = re.compile(r"[a-z_]{2,}\d+|[^\x00-\x7f]{1,3}[A-Z\d]")
 _AN_ASKERS = (Act.WORKED, Act.FAILED, Act.THANKS, Act.FOLLOW_UP, Act.QUESTION)
@@ -50,7 +51,11 @@ def converses(posts: Sequence[Post], acts: ActReader) -> bool:
         for unit in said_in(post.text)[:2]
         if is_prose(unit) or len(unit) < 20
     )
-    return any(acts.chance(unit, *_AN_ASKERS) > 0.9 for unit in units)
+    return any(
+        acts.chance(part, *_AN_ASKERS) > 0.9
+        for unit in units
+        for part in {unit, *clauses(unit)[-1:]}
+    )
 
 
 def hints_at_voices(lines: Sequence[Line], found: Sequence[Signed]) -> bool:
