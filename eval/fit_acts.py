@@ -52,19 +52,15 @@ def examples() -> tuple[list[Example], list[Example]]:
 
 
 def varied(training: list[Example]) -> list[Example]:
-    """Differently each epoch: without capitals or a full stop, or with a short courtesy beside it."""
+    """Differently each epoch: without capitals, or with a short courtesy beside it."""
     short = [(act, text) for act, text in training if act in PADDING and len(text.encode()) < 32]
     found = []
     for act, text in training:
         other, beside = random.choice(short)
         if act in PADDING[other] and beside.isascii() == text.isascii() and random.random() < 0.2:
-            text = ", ".join(random.sample([text.rstrip(".。"), beside.rstrip(".。")], 2))
+            text = ", ".join(random.sample([text, beside], 2))
         elif random.random() < 0.3:
-            text = (
-                text.lower().rstrip(".!。")
-                if text[-1] in ".!。"
-                else text + ("." if text.isascii() else "。") * text[-1].isalnum()
-            )
+            text = text.lower().rstrip("!")
         found.append((act, text))
     return found
 

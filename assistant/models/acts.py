@@ -51,7 +51,9 @@ class Act(StrEnum):
 
 
 def prepared(text: str) -> str:
-    return " ".join(_MENTION.sub("@user", normalize(text[:500])).replace("`", "").split())
+    """A closing full stop says nothing, and the examples' writers differ in their use of it."""
+    words = _MENTION.sub("@user", normalize(text[:500])).replace("`", "").split()
+    return " ".join(words).rstrip(".。")
 
 
 def word_sequences(text: str) -> set[str]:

@@ -81,7 +81,7 @@ def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry
     is_reply = title_of(subject) != plain(subject)
     is_known = is_forum or is_reply or is_live(lines)
     is_clear = is_known or has_voices(found, origin.acts)
-    if not (is_clear or hints_at_voices(lines, found)):
+    if not (is_clear or hints_at_voices(lines)):
         return []
     # A clipper gives a thread front matter too, and a forum's own headings are no sections.
     bare = [text if is_section(text) or not text.startswith("#") else "" for text in texts]

@@ -123,7 +123,7 @@ class _Return:
                 if item.kind in _PARTICULARS or "_" in item.text
             )
             meant = meant if all(name in known for name in named) else []
-        meant = [reply for reply in meant if not is_only_talk(reply.text, self.acts, 0.7)]
+        meant = [reply for reply in meant if not is_only_talk(reply.text, self.acts, 0.6)]
         return meant if len(meant) == 1 else []
 
     def _that_failed(

@@ -43,13 +43,15 @@ def byline_in(gap: Sequence[Line]) -> list[Line]:
         return []
     anchor = (stamps or labels)[-1]
     start = max((n + 1 for n in range(anchor) if gap[n].is_rule and stamps), default=0)
-    named = (
-        n for n in range(anchor, start - 1, -1) if gap[n].says.is_byline or gap[n].says.is_name
-    )
+    named = (n for n in range(anchor, start - 1, -1) if _signs(gap[n].says))
     top = next(named, anchor)
     while top > start and not gap[top].is_spaced and _adds_to(gap[top:], gap[top - 1]):
         top -= 1
     return list(gap[top:])
+
+
+def _signs(frame: Frame) -> bool:
+    return frame.is_byline or frame.is_name or (frame.is_signed and "staff" in frame.means)
 
 
 def _adds_to(byline: Sequence[Line], line: Line) -> bool:

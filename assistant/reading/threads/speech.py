@@ -16,6 +16,7 @@ ASIDES = (
     Act.REMARK,
     Act.THANKS,
     Act.GREETING,
+    Act.WANTS_PERSON,
     Act.WORKED,
     Act.FOLLOW_UP,
     Act.QUESTION,

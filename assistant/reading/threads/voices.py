@@ -40,6 +40,8 @@ def has_voices(found: Sequence[Signed], acts: ActReader) -> bool:
         for each in found
         if each.signature is Signature.LABEL and not each.is_comment
     }
+    if sum(bool(_HANDLE.fullmatch(label)) for label in labels) > 2:
+        return True
     return (is_numbered or len(labels) > 1) and converses([each.post for each in found[1:]], acts)
 
 
@@ -58,15 +60,13 @@ def converses(posts: Sequence[Post], acts: ActReader) -> bool:
     )
 
 
-def hints_at_voices(lines: Sequence[Line], found: Sequence[Signed]) -> bool:
-    """Clocks, buttons or handles recur, though they could not be matched with posts."""
+def hints_at_voices(lines: Sequence[Line]) -> bool:
+    """Clocks or buttons recur, though they could not be matched with posts."""
     parting = [below.frame for above, below in pairwise(lines) if below.frame and not above.frame]
     buttons = Counter(frame.shape for frame in parting if frame.is_stock and not frame.when)
-    labels = {each.post.author for each in found if each.signature is Signature.LABEL}
-    handles = sum(bool(_HANDLE.fullmatch(label)) for label in labels)
     if is_live(lines):
         return True
-    return max([handles, sum(":" in frame.when for frame in parting), *buttons.values()]) > 2
+    return max([sum(":" in frame.when for frame in parting), *buttons.values()]) > 2
 
 
 def is_live(lines: Sequence[Line]) -> bool:
