@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from assistant.reading.checklists import is_checklist
 from assistant.reading.cutting import cut
 from assistant.reading.document import Block, markdown_of
-from assistant.reading.entries import Mark, Note, Reading, Thread, Unreadable
+from assistant.reading.entries import Mark, Note, Post, Reading, Thread, Unreadable
 from assistant.reading.files import read_file
 from assistant.reading.origin import Origin
 from assistant.records import PageKind, Passage, Trust
+from assistant.text.contacts import contacts_in
 from assistant.text.cues import specific_words
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import fenced_lines, one_line
+from assistant.text.secrets import mask_contacts
 from assistant.trust import Verdict, judge_note, judge_thread, under_decisions
 
 MAX_PASSAGE_CHARS = 3000
@@ -117,16 +119,20 @@ def _of_thread(thread: Thread, origin: Origin) -> Iterator[tuple[Passage, Verdic
         if post.is_asker and post not in verdicts
         for line in _log_lines(post.text)
     )
-    question = "\n".join(filter(None, [title, asked.text, logs[:_LATER_LOG_CHARS]]))
+    question = mask_contacts("\n".join(filter(None, [title, asked.text, logs[:_LATER_LOG_CHARS]])))
+    others = [post.text for post in (asked, *thread.posts) if not _speaks_for_the_team(post)]
+    private = {found[0] for text in others for found in contacts_in(text)}
     problem_lost = (
         bool(_PICTURE.search(question)) and len(specific_words(question)) <= _PRODUCT_AND_TOPIC
     )
     for post, verdict in verdicts.items():
-        for text, lines in _cut([post.body.as_block()]):
+        is_official = _speaks_for_the_team(post)
+        said = mask_contacts(post.text, private.__contains__ if is_official else bool)
+        for text, lines in _cut([replace(post.body, text=said).as_block()]):
             passage = Passage(
                 file=origin.file,
                 lines=lines,
-                title=one_line(thread.title, _TITLE_CHARS),
+                title=mask_contacts(one_line(thread.title, _TITLE_CHARS)),
                 text=text,
                 trust=verdict.trust,
                 entry=0,
@@ -137,7 +143,13 @@ def _of_thread(thread: Thread, origin: Origin) -> Iterator[tuple[Passage, Verdic
                 problem_lost=problem_lost,
                 member=post.body.member,
             )
-            yield passage, verdict, post.author
+            yield passage, verdict, mask_contacts(post.author)
+
+
+def _speaks_for_the_team(post: Post) -> bool:
+    """An address that it gives is part of the fix. Anyone else's is private."""
+    is_listed = post.mark in (Mark.ACCEPTED, Mark.LISTED, Mark.DOCUMENTED) and not post.author
+    return post.is_staff or is_listed
 
 
 def _log_lines(text: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ from assistant.errors import InputError
 from assistant.models.encoders import Embedder, OnnxChecker
 from assistant.records import Withheld
 from assistant.text.language import printable
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials
 from assistant.text.sentences import is_block, sentences
 
 MAX_ANSWER_CHARS = 20_000
@@ -60,7 +60,7 @@ def claims_of(answer: str, evidence: Evidence) -> list[str]:
             f"{MAX_EVIDENCE_CHARS:,}. Split the row."
         )
     known = evidence.source.text + evidence.question.text
-    units = (take_marks(unit, known)[0] for unit in sentences(mask_secrets(printable(answer))))
+    units = (take_marks(unit, known)[0] for unit in sentences(mask_credentials(printable(answer))))
     return [unit for unit in units if any(map(str.isalnum, without_list_mark(unit + " ")))]
 
 

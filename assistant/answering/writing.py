@@ -24,7 +24,7 @@ from assistant.retrieval.retriever import Retrieval
 from assistant.text.cues import specific_words
 from assistant.text.language import language_of
 from assistant.text.markup import without_code
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +123,7 @@ class Writer:
 
     def _check(self, unit: str, draft: _Draft, evidence: list[Evidence]) -> str | None:
         known = "\n".join(item.source.text + item.question.text for item in evidence)
-        sentence, marks = take_marks(mask_secrets(unit.strip()), known)
+        sentence, marks = take_marks(mask_credentials(unit.strip()), known)
         if not any(character.isalnum() for character in sentence):
             return None
         # The model's marks only say where to look first; the passage that supports it is cited.

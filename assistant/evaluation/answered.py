@@ -13,7 +13,7 @@ from assistant.records import Answer, Mode, Passage, Status
 from assistant.retrieval.gate import decide
 from assistant.retrieval.retriever import Retrieval
 from assistant.text.language import language_of
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials
 
 _SHOWN_CHARS = 4000
 
@@ -36,7 +36,7 @@ def run_case(case: Case, assistant: Assistant, grader: Grader) -> Outcome:
         question=retrieval.question.text[-_SHOWN_CHARS:],
         status=answer.status.value,
         answer=answer.text,
-        accepted=mask_secrets(_reference(case)),
+        accepted=mask_credentials(_reference(case)),
         evidence="\n\n".join(f"{place}\n{text}" for place, text in shown),
         faults=faults,
         scores=scores,

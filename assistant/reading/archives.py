@@ -1,4 +1,4 @@
-"""ZIP files: Word and Excel documents, Slack exports, and folders of pages. None is unpacked."""
+"""ZIP files: Office documents, Slack exports, and folders of pages. None is unpacked."""
 
 import io
 import zipfile
@@ -66,14 +66,18 @@ def read_zip(data: bytes, origin: Origin, budget: Budget, read: Reader) -> list[
 
 def _read_document(data: bytes, names: set[str], origin: Origin) -> list[Reading]:
     if any(name.startswith("word/document") for name in names):
-        from assistant.reading.word import read_word
+        from assistant.reading.office.word import read_word
 
         return read_word(data, origin)
     if "xl/workbook.xml" in names:
         from assistant.reading.tables.workbooks import read_workbook
 
         return read_workbook(data, origin)
-    raise Unreadable("an office format that is not read; save it as .docx, .xlsx or PDF")
+    if "ppt/presentation.xml" in names:
+        from assistant.reading.office.slides import read_slides
+
+        return read_slides(data, origin)
+    raise Unreadable("an office format that is not read; save it as .docx, .xlsx, .pptx or PDF")
 
 
 def _name(entry: zipfile.ZipInfo, origin: Origin) -> str | None:

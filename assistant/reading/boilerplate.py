@@ -40,12 +40,16 @@ def source_url(line: str) -> str | None:
     return url[0] if url else None
 
 
+def is_footer(line: str) -> bool:
+    return _FOOTER.match(line) is not None and "\n" not in line
+
+
 def clean_page(text: str) -> Page:
     lines = text.split("\n")
     fields = take_front_matter(lines)
     date = date_in(fields.get("date", ""))
     for number, in_code in enumerate(fenced_lines(lines)):
-        if not in_code and _FOOTER.match(lines[number]):
+        if not in_code and is_footer(lines[number]):
             lines[number] = ""
         elif not in_code and number < 10 and _DATE_LINE.match(lines[number]):
             date = date or date_in(lines[number])

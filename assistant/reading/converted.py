@@ -1,14 +1,11 @@
-"""A document of another format, rewritten as Markdown that remembers where each line came from."""
+"""Lines of Markdown that remember where in their file each came from."""
 
 from dataclasses import dataclass, field, replace
 
 from assistant.reading.boilerplate import Page, clean_page
-from assistant.reading.entries import Reading
 from assistant.reading.limits import MAX_PAGE_CHARS, check_size
-from assistant.reading.origin import Origin
-from assistant.reading.pages import read_entries
 from assistant.text.language import printable
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials
 
 
 @dataclass
@@ -25,14 +22,8 @@ class Converted:
         self.lines += rows
         self.origins += [min(first + n, last or first) for n in range(len(rows))]
 
-    def add_paragraph(self, text: str, first: int, last: int | None = None) -> None:
-        self.add(text + "\n", first, last)
-
     def page(self) -> Page:
         text = "\n".join(self.lines)
         check_size(len(text), MAX_PAGE_CHARS)
-        page = clean_page(mask_secrets(text))
+        page = clean_page(mask_credentials(text))
         return replace(page, url=page.url or self.url, date=page.date or self.date)
-
-    def as_page(self, origin: Origin) -> Reading:
-        return Reading(read_entries(self.page(), origin), self.origins)

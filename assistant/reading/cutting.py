@@ -88,7 +88,8 @@ def _table_pieces(table: Table, limit: int) -> Iterator[Table]:
         first = table.lines[0] if rows[0] is table.rows[0] else rows[0].lines[0]
         return Table(table.header, tuple(rows), lines=(first, rows[-1].lines[1]))
 
-    header = _size(Table(table.header, (), lines=table.lines))
+    as_records = any(row.needs_lines for row in table.rows)  # Each then repeats the header.
+    header = 0 if as_records else _size(Table(table.header, (), lines=table.lines))
     rows: list[Row] = []
     used = header
     for row in table.rows:

@@ -26,7 +26,11 @@ _FAQ_TITLE = re.compile(
 _BOLD_LINE = re.compile(r"\*\*[^*]{4,300}\*\*[:：]?")
 _FIX_LABEL = re.compile(r"(?:解决(?:方法|方案|办法)|答复|Solution|Fix|\bA)\W{0,2}[:：]")
 _PROBLEM_COLUMN = re.compile(r"问题|报错|错误|现象|\b(?:error|question|problem|symptom)", re.I)
+_NUMBER = re.compile(
+    r"^(?:[(（]?\d{1,3}[.、．)）](?!\d)|\d{1,2}(?:\.\d{1,2})+ |[一二三四五六七八九十]{1,3}、) ?"
+)
 _BELOW_HEADINGS = 7
+_MORE_THAN_ONE_ASKS = 4
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def is_faq_title(title: str) -> bool:
 def with_openings(blocks: Sequence[Block]) -> list[Block | Opening]:
     found: list[Block | Opening] = []
     page_title, section = None, None
-    for kind, group in groupby(_unnested(blocks), key=type):
+    for kind, group in groupby(_numbered_entries(list(_unnested(blocks))), key=type):
         run = list(group)
         items = [block for block in run if isinstance(block, Item)]
         if kind is Item and (entries := _list_entries(items, section, page_title or "")):
@@ -70,6 +74,46 @@ def with_openings(blocks: Sequence[Block]) -> list[Block | Opening]:
             if isinstance(piece, Opening) and piece.body is None:
                 section, page_title = piece, piece.title if page_title is None else page_title
     return found
+
+
+def _numbered_entries(blocks: Sequence[Block]) -> Iterator[Block | Opening]:
+    """Numbered questions with plain paragraphs between them, as people type an FAQ."""
+    starts = [n for n, block in enumerate(blocks) if isinstance(block, Heading)]
+    for start, end in pairwise([0, *starts, len(blocks)]):
+        section = blocks[start:end]
+        asked = {n: own for n, block in enumerate(section) if (own := _numbered_question(block))}
+        title = section[0].title if section and isinstance(section[0], Heading) else ""
+        # An asker numbers a few questions too, but says something first, and answers none.
+        has_lead = min(asked, default=0) > bool(title) and not is_faq_title(title)
+        is_faq = (
+            len(asked) >= (_MORE_THAN_ONE_ASKS if has_lead else 2)
+            and not _states_a_problem(title)
+            and all(
+                rest or (n + 1 not in asked and n + 1 < len(section))
+                for n, (_, rest) in asked.items()
+            )
+        )
+        for n, block in enumerate(section):
+            if is_faq and n in asked:
+                shown, rest = asked[n]
+                yield Opening(_BELOW_HEADINGS, _NUMBER.sub("", plain(shown.text)), shown, True)
+                yield from rest
+            else:
+                yield block
+
+
+def _numbered_question(block: Block) -> tuple[Paragraph, list[Block]] | None:
+    """Its line, and what the paragraph holds after that. An item with its own answer is a list's."""
+    is_item = isinstance(block, Item) and block.marker[0].isdigit() and len(block.blocks) == 1
+    first = block.blocks[0] if isinstance(block, Item) and is_item else block
+    if not isinstance(first, Paragraph) or (is_item and "\n" in first.text):
+        return None
+    line = first.text.partition("\n")[0]
+    words = plain(line[:400])
+    if not (is_item or _NUMBER.match(words)) or len(line) > 400 or not asks(words[-12:]):
+        return None
+    text = f"{block.marker} {line}" if isinstance(block, Item) else line
+    return Paragraph(text, lines=(first.lines[0], first.lines[0])), _lines_of(first, 1)
 
 
 def _unnested(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -86,7 +130,7 @@ def _unnested(blocks: Sequence[Block]) -> Iterator[Block]:
         yield from inner
 
 
-def _opened(block: Block, is_one_of_toggles: bool) -> Iterator[Block | Opening]:
+def _opened(block: Block | Opening, is_one_of_toggles: bool) -> Iterator[Block | Opening]:
     match block:
         case Heading():
             yield Opening(block.level, block.title, block)

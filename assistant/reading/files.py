@@ -9,16 +9,19 @@ from assistant.reading.converted import Converted
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.exports.json_files import read_json
-from assistant.reading.html import read_html
-from assistant.reading.html_text import is_html
+from assistant.reading.html.page import read_html
+from assistant.reading.html.parsing import archived_page, is_html
 from assistant.reading.includes import with_includes
 from assistant.reading.limits import MAX_PAGE_CHARS, check_size
+from assistant.reading.manuals import is_rst
 from assistant.reading.origin import Origin
+from assistant.reading.pages import read_entries
 from assistant.reading.tables.threads import read_delimited
 from assistant.records import Passage
+from assistant.text.struck import without_struck
 
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an encrypted or old Office file; save it as .docx or .xlsx without a password",
+    b"\xd0\xcf\x11\xe0": "an encrypted or old Office file; save it as .docx, .xlsx or .pptx without a password",
     b"{\\rtf": "rich text; save it as .docx",
     b"\x1f\x8b": "a gzip archive; unpack it",
     b"7z\xbc\xaf": "a 7z archive; unpack it",
@@ -62,6 +65,8 @@ def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Reading]
         return archives.read_zip(data, origin, budget, read_file)
     if reason := next((why for mark, why in _OTHER_FORMATS.items() if data.startswith(mark)), None):
         raise Unreadable(reason)
+    if page := archived_page(data):
+        return [read_html(decode(page), origin)]
     text = decode(data)
     if is_html(text):
         return [read_html(text, origin)]
@@ -71,4 +76,8 @@ def _read(origin: Origin, data: bytes, budget: archives.Budget) -> list[Reading]
 def _read_page(text: str, origin: Origin) -> Reading:
     check_size(len(text), MAX_PAGE_CHARS)
     lines, numbers = zip(*with_includes(text, origin.fetch, origin.warn), strict=True)
-    return Converted(list(lines), list(numbers)).as_page(origin)
+    text = "\n".join(lines)
+    if not is_rst(list(lines)):
+        text = without_struck(text, is_markdown=origin.suffix in (".md", ".mdx", ".markdown"))
+    page = Converted(text.split("\n"), list(numbers)).page()
+    return Reading(read_entries(page, origin), numbers)

@@ -28,6 +28,7 @@ from assistant.reading.threads.voices import (
     hints_at_voices,
     is_live,
     is_section,
+    shows_its_speakers,
 )
 from assistant.reading.useless import why_useless
 from assistant.text.cues import asks, reports_trouble
@@ -38,17 +39,39 @@ _IN_CAPITALS = re.compile(r"[A-Z]{4}[A-Z /&()]{0,40}")
 
 
 def read_entries(page: Page, origin: Origin) -> list[Entry]:
+    """Of a page of text: Markdown, reST, or neither."""
+    page = with_address(page)
+    entries: Sequence[Entry] = read_voices(page, None, origin)
+    if not entries:
+        lines = _own_lines(page)
+        document = read_document(lines, page, origin)
+        entries = _unlabelled(page, lines, document, origin)
+        if not entries and origin.slugs:
+            document = replace(document, blocks=with_anchors(document.blocks, origin.slugs))
+        entries = entries or _as_notes(page, lines, document)
+    return [placed(entry, page) for entry in entries]
+
+
+def read_voices(page: Page, document: Document | None, origin: Origin) -> Sequence[Entry]:
+    """Nothing if it speaks in one voice. With its `document`, unlabelled replies are sought too."""
     if reason := why_useless(page.lines):
         raise Unreadable(reason)
+    if origin.kind == "docs":
+        return []
+    lines = _own_lines(page)
+    entries = read_team_answer(page) or read_digest(page) or _with_voices(page, lines, origin)
+    return entries or (_unlabelled(page, lines, document, origin) if document else [])
+
+
+def with_address(page: Page) -> Page:
+    links = [link for line in page.lines if (link := source_url(line))]
+    return replace(page, url=page.url or links[0]) if len(links) == 1 else page
+
+
+def _own_lines(page: Page) -> list[str]:
+    """Without the one that gives its address. Several such lines part several articles."""
     links = [number for number, line in enumerate(page.lines) if source_url(line)]
-    lines = list(page.lines)
-    if len(links) == 1:
-        page = replace(page, url=page.url or source_url(lines[links[0]]))
-        lines[links[0]] = ""
-    entries: Sequence[Entry] = []
-    if origin.kind != "docs":
-        entries = read_team_answer(page) or read_digest(page) or _with_voices(page, lines, origin)
-    return [placed(entry, page) for entry in entries or _in_one_voice(page, lines, origin)]
+    return ["" if [number] == links else line for number, line in enumerate(page.lines)]
 
 
 def placed(entry: Entry, page: Page) -> Entry:
@@ -87,6 +110,8 @@ def _with_voices(page: Page, texts: list[str], origin: Origin) -> Sequence[Entry
     bare = [text if is_section(text) or not text.startswith("#") else "" for text in texts]
     alone = replace(page, has_front_matter=page.has_front_matter and not is_clear)
     is_manual = not is_forum and _is_manual(alone, bare, read_document(bare, page, origin), origin)
+    if is_manual and not (is_known or shows_its_speakers(found, origin.acts)):
+        return []
     if is_clear and (
         entries := entries_of_posts(found, subject or page.title, page, origin, is_manual)
     ):
@@ -146,27 +171,24 @@ def _without_talk(
     return [*notes, Thread(title, Post(replace(article, text="")), comments, is_comments=True)]
 
 
-def _in_one_voice(page: Page, lines: list[str], origin: Origin) -> Sequence[Entry]:
-    """Unless an asker's words open it, and unlabelled replies follow."""
-    document = read_document(lines, page, origin)
-    if (
-        origin.kind != "docs"
-        and not is_rst(lines)
-        and not _is_manual(page, lines, document, origin)
-    ):
-        first = next(line for line in [*lines, "."] if plain(line))
-        is_titled = bool(page.title) or any(o.title in first for o in _openings(document)[:1])
-        if thread := read_unlabelled(lines, origin.acts, is_titled, is_suspect=False):
-            return [thread]
-    if origin.slugs:
-        document = replace(document, blocks=with_anchors(document.blocks, origin.slugs))
-    return _as_notes(page, lines, document)
+def _unlabelled(page: Page, lines: list[str], document: Document, origin: Origin) -> list[Thread]:
+    """A thread, if an asker's words open the page and unlabelled replies follow."""
+    if origin.kind == "docs" or is_rst(lines) or _is_manual(page, lines, document, origin):
+        return []
+    first = next(line for line in [*lines, "."] if plain(line))
+    is_titled = bool(page.title) or any(o.title in first for o in _openings(document)[:1])
+    thread = read_unlabelled(lines, origin.acts, is_titled, is_suspect=False)
+    return [thread] if thread else []
 
 
 def _as_notes(page: Page, lines: list[str], document: Document) -> list[Note]:
-    if _openings(document) or page.title or is_rst(lines):
+    if has_outline(document) or page.title or is_rst(lines):
         return notes_of(document)
     return read_plain_notes(page.lines, page.title)
+
+
+def has_outline(document: Document) -> bool:
+    return bool(_openings(document))
 
 
 def _openings(document: Document) -> list[Opening]:

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -17,12 +17,10 @@ from assistant.reading.document import (
     Heading,
     Item,
     Paragraph,
-    Row,
-    Table,
-    markdown_of,
 )
+from assistant.reading.grids import Cell, Cells, cell_text, spread, table_of
+from assistant.reading.html.fragments import html_blocks
 from assistant.reading.markdown.inline import cross_reference
-from assistant.reading.markdown.tables import html_blocks, html_table
 from assistant.text.markup import plain
 
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,40})::[ \t]*(.*)")
@@ -115,7 +113,7 @@ class _Reader:
         if name in directives.UNSEEN or (name == "raw" and argument != "html"):
             return []
         if name == "raw":
-            return (html_table if "<table" in content else html_blocks)(content, *lines)
+            return html_blocks(content, *lines)
         if name in directives.CODE:
             return [Code(content, argument, lines=lines)]
         if name == "code-tab":
@@ -126,33 +124,20 @@ class _Reader:
         return directives.container(name, "" if name == "only" else argument, inner, lines)
 
     def _table(self, node: Any) -> list[Block]:
-        rows = list(self._rows(node))
-        return [Table(rows[0], tuple(rows[1:]), lines=_span(rows))] if rows else []
+        group = next(node.findall(nodes.tgroup), None)
+        parts = [part for part in group or () if isinstance(part, nodes.thead | nodes.tbody)]
+        rows = list(spread(self._cells(row) for part in parts for row in part.children))
+        headers = len(parts[0].children) if len(parts) > 1 else 1
+        return [table_of(rows, headers)] if rows else []
 
-    def _rows(self, table: Any) -> Iterator[Row]:
-        spanning: dict[int, tuple[str, int]] = {}
-        for row in table.findall(nodes.row):
-            cells = {column: text for column, (text, _) in spanning.items()}
-            spanning = {column: (text, n - 1) for column, (text, n) in spanning.items() if n > 1}
-            held: list[Block] = []
-            column = 0
-            for entry in row.children:
-                blocks = self.blocks(entry)
-                text = " ".join(
-                    " ".join(f"`{line}`" for line in block.text.split("\n") if line)
-                    if isinstance(block, Code)
-                    else markdown_of([block])
-                    for block in blocks
-                )
-                held += blocks
-                for _ in range(entry.get("morecols", 0) + 1):
-                    while column in cells:
-                        column += 1
-                    cells[column] = text
-                    if entry.get("morerows"):
-                        spanning[column] = (text, entry["morerows"])
-            if held:
-                yield Row(tuple(cells[n] for n in sorted(cells)), lines=_span(held))
+    def _cells(self, row: Any) -> Cells:
+        held = [self.blocks(entry) for entry in row.children]
+        cells = [
+            Cell(cell_text(blocks), entry.get("morecols", 0) + 1, entry.get("morerows", 0) + 1)
+            for entry, blocks in zip(row.children, held, strict=True)
+        ]
+        filled = [block for blocks in held for block in blocks]
+        return cells, _span(filled) if filled else self._find("")
 
     def _inline(self, node: Any) -> str:
         if isinstance(node, nodes.Text):
@@ -174,5 +159,5 @@ class _Reader:
         return f"**{text}**" if isinstance(node, nodes.strong) else text
 
 
-def _span(blocks: Sequence[Block] | Sequence[Row]) -> tuple[int, int]:
+def _span(blocks: Sequence[Block]) -> tuple[int, int]:
     return min(block.lines[0] for block in blocks), max(block.lines[1] for block in blocks)

@@ -15,7 +15,7 @@ from assistant.reading.origin import Origin
 from assistant.settings import Settings
 from assistant.text.language import printable
 from assistant.text.markup import one_line
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials, mask_secrets
 
 _WORDINGS_KEPT = 5
 
@@ -25,10 +25,10 @@ def save_answer(
 ) -> Path:
     """Writes a thread whose reply is accepted, and an eval case for it."""
     question, answer = mask_secrets(printable(question)).strip(), printable(answer).strip()
-    if mask_secrets(answer) != answer:
+    if mask_credentials(answer) != answer:
         raise InputError(
-            "The answer holds what looks like a password, key, address or phone number, which would "
-            "be masked. Write a placeholder such as <your-password> instead."
+            "The answer holds what looks like a password or a key, which would be masked. "
+            "Write a placeholder such as <your-password> instead."
         )
     if not (question and answer):
         raise InputError("Write both the question and its answer.")

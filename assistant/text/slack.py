@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from assistant.text.struck import without_slack_struck
+
 _REFERENCE = re.compile(r"<([^<>|]{1,2000})(?:\|([^<>]{0,2000}))?>")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
@@ -17,7 +19,7 @@ def message_text(message: Mapping[str, Any], name_of: Callable[[str], str] | Non
     if len(pieces) % 2:  # Slack lets code start on the fence's line; Markdown does not.
         pieces[1::2] = ["\n```\n" + code.strip("\n") + "\n```\n" for code in pieces[1::2]]
         text = re.sub(r"\n\n(?=```\n)|(?<=\n```)\n\n", "\n", "".join(pieces))
-    return text.strip()
+    return without_slack_struck(text).strip()
 
 
 def _resolved(reference: re.Match[str], name_of: Callable[[str], str] | None) -> str:
@@ -43,7 +45,9 @@ def _block_texts(node: Any) -> Iterator[str]:
     elif isinstance(node, dict) and node.get("type") != "actions":
         inner = node.get("elements") or node.get("text") or node.get("url") or ""
         text = inner if isinstance(inner, str) else "".join(_block_texts(inner))
-        kind = str(node.get("type"))
+        kind, style = str(node.get("type")), node.get("style")
+        if isinstance(style, dict) and style.get("strike"):
+            return
         if kind == "rich_text_preformatted":
             yield f"```{text}```"
         else:

@@ -19,7 +19,7 @@ from assistant.text.literals import (
     prepared,
 )
 from assistant.text.markup import one_line, plain
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials
 from assistant.text.sentences import clauses, sentences
 from assistant.text.tokens import keywords, name_key
 
@@ -136,7 +136,7 @@ class Evidence:
     @classmethod
     def from_text(cls, source: str, question: str) -> "Evidence":
         source, question = (
-            mask_secrets(printable(text)) for text in (source, question[-_QUESTION_CHARS:])
+            mask_credentials(printable(text)) for text in (source, question[-_QUESTION_CHARS:])
         )
         unnumbered = re.sub(r"(?m)^\[\d{1,2}\] ", "", source)
         return cls(

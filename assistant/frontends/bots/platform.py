@@ -1,14 +1,14 @@
 """What an adapter gives the core, and what the core asks of it."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, model_validator
 
 from assistant.errors import AssistantError
 from assistant.settings import BotSettings
 from assistant.text.language import printable
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials, mask_secrets
 
 _KEPT_CHARS = 200_000
 
@@ -36,11 +36,14 @@ class Said(BaseModel):
 
     text: str = ""
     attachments: list[Attachment] = []
+    is_accepted: bool = False
+    """A maintainer takes it as the answer, so an address in it is part of the fix."""
 
-    @field_validator("text")
-    @classmethod
-    def _masked(cls, text: str) -> str:
-        return mask_secrets(printable(text[-_KEPT_CHARS:])).strip()
+    @model_validator(mode="after")
+    def _masked(self) -> Self:
+        mask = mask_credentials if self.is_accepted else mask_secrets
+        self.text = mask(printable(self.text[-_KEPT_CHARS:])).strip()
+        return self
 
 
 class Incoming(Said):

@@ -60,8 +60,8 @@ _WORDS = {
         "未保存：不知道它回答的是什么问题。请先向我提问，或发送“采纳：问题内容”。",
     ),
     "has_secret": (
-        "Not saved: it holds what looks like a password, key, address or phone number. Use a placeholder.",
-        "未保存：其中像是有密码、密钥、邮箱或电话，请改用占位符。",
+        "Not saved: it holds what looks like a password or a key. Use a placeholder.",
+        "未保存：其中像是有密码或密钥，请改用占位符。",
     ),
     "not_saved": (
         "Not saved. Put headings and lines such as “Reply 2” in a code block, or see my log.",

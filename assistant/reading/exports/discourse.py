@@ -3,7 +3,7 @@
 from assistant.reading.entries import Mark, Post, Thread, Unreadable
 from assistant.reading.exports.fields import address, clean, day, excerpt_of, objects
 from assistant.reading.exports.located import Located
-from assistant.reading.html_text import as_markdown
+from assistant.reading.html.fragments import as_markdown
 from assistant.reading.origin import Origin
 from assistant.reading.threads.questions import threads_of_topic
 

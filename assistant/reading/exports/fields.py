@@ -6,12 +6,12 @@ from assistant.reading.entries import Excerpt
 from assistant.reading.exports.located import Located
 from assistant.reading.times import date_in
 from assistant.text.language import printable
-from assistant.text.markup import URL
-from assistant.text.secrets import mask_secrets
+from assistant.text.markup import LINK, URL
+from assistant.text.secrets import mask_credentials
 
 
 def clean(value: Any) -> str:
-    return "" if value is None else mask_secrets(printable(str(value))).strip()
+    return "" if value is None else mask_credentials(printable(str(value))).strip()
 
 
 def day(value: Any) -> str | None:
@@ -21,6 +21,7 @@ def day(value: Any) -> str | None:
 
 def address(value: Any) -> str | None:
     text = clean(value)
+    text = link[2] if (link := LINK.fullmatch(text)) else text
     return text if URL.match(text) and not any(mark in text for mark in ' \n<>"') else None
 
 

@@ -9,6 +9,7 @@ from assistant.reading.exports.fields import address, clean, day, excerpt_of, ob
 from assistant.reading.exports.located import Located
 from assistant.reading.origin import Origin
 from assistant.reading.threads.questions import threads_of_topic
+from assistant.text.struck import without_struck
 
 # CONTRIBUTOR means only that a commit was once merged.
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -93,9 +94,8 @@ def _is_by_bot(comment: Located) -> bool:
 
 
 def _body(item: Located) -> Excerpt:
-    return excerpt_of(
-        item, _TEMPLATE_HINT.sub("", str(item.get("body") or item.get("bodyText") or ""))
-    )
+    written = str(item.get("body") or item.get("bodyText") or "")
+    return excerpt_of(item, without_struck(_TEMPLATE_HINT.sub("", written)))
 
 
 def _post(item: Located, is_answer: bool, parent: Excerpt | None = None) -> Post:

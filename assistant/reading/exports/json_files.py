@@ -109,7 +109,7 @@ def _record(item: Located) -> Record:
 def _answers(item: Located) -> Iterator[Record]:
     """The answer may be a text, a list of texts, or objects with marks of their own."""
     record = _record(item)
-    given = list(item.values())[roles_of(tuple(item))["answer"]]
+    given = list(item.values())[roles_of(tuple(item), True)["answer"]]
     for answer in objects(given):
         own = _record(answer)
         text = next(filter(None, map(own.cells.get, ("answer", "message", "details"))), "")

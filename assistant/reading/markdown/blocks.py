@@ -20,9 +20,9 @@ from assistant.reading.document import (
     Row,
     Table,
 )
+from assistant.reading.html.fragments import html_blocks
 from assistant.reading.markdown.inline import inline
 from assistant.reading.markdown.syntax import parser
-from assistant.reading.markdown.tables import html_blocks, html_table
 from assistant.text.markup import RULE, plain, unescape
 
 _MDX_STATEMENT = re.compile(
@@ -90,8 +90,8 @@ class _Text:
         indent = len(own[0]) - len(own[0].lstrip())
         return "\n".join(line[:indent].lstrip() + line[indent:] for line in own).rstrip()
 
-    def _inline(self, node: SyntaxTreeNode, line_break: str = "\n") -> str:
-        return inline(node.children[0].content, self.references, line_break)
+    def _inline(self, node: SyntaxTreeNode) -> str:
+        return inline(node.children[0].content, self.references)
 
     def _read(self, node: SyntaxTreeNode) -> Sequence[Block]:
         match node.type:
@@ -189,7 +189,7 @@ class _Text:
     def _table(self, node: SyntaxTreeNode) -> Table:
         def rows() -> Iterator[Row]:
             for position, row in enumerate(n for n in node.walk() if n.type == "tr"):
-                cells = tuple(self._inline(cell, " ") for cell in row.children)
+                cells = tuple(self._inline(cell) for cell in row.children)
                 start = self._range(row)[0]
                 own = [line.strip() for line in self.lines[start : start + 1 + (not position)]]
                 is_plain = cells == tuple(cell.children[0].content for cell in row.children)
@@ -216,10 +216,8 @@ class _Text:
         name, content, lines = node.tag, node.content, self._span(node)
         if name in directives.UNSEEN:
             return []
-        if name == "table":
-            return html_table(f"<table>{content}</table>", *lines)
-        if name in ("ul", "ol", "dl"):
-            return html_blocks(content, *lines)
+        if name in ("table", "ul", "ol", "dl"):
+            return html_blocks(f"<{name}{node.info}>{content}</{name}>", *lines)
         if name == "pre":
             code = re.sub(r"</?(?:code|span|b|strong|var|em)\b[^<>]{0,200}>", "", content)
             return [Code(unescape(code.replace("\\", "&#92;")), lines=lines)]

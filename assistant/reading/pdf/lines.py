@@ -1,104 +1,210 @@
-"""Each line of a PDF with its place and type, as PDFium finds them."""
+"""A PDF's words as lines: parted where a gap is wide, and joined again where they were wrapped."""
 
-import ctypes
 import re
-import threading
-import unicodedata
-from contextlib import closing
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
-import pypdfium2
-import pypdfium2.raw as pdfium
+from assistant.reading.pdf.words import Sheet, Word
+from assistant.text.code import is_command
+from assistant.text.language import has_han
 
-from assistant.reading.entries import Unreadable
-from assistant.reading.limits import MAX_PDF_PAGES
-
-_lock = threading.Lock()  # PDFium is not thread-safe.
-# PDFium marks a hyphen at a line's end with \x02. It may be part of a flag, so it stays.
-_ROW = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
-_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|cmtt|sftt|code", re.I)
-_BOLD = re.compile(r"bold|black|heavy|cmbx", re.I)
-# Ligatures, and the radicals that some writers put for the characters that look the same.
-_LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
+ITEM = re.compile(r"- |\d{1,2}(?:\. |[、)）]|\.(?=[^\x00-\x7f]))|(?:Q|A|问题?|答)\d{0,3}[:：]")
+LARGER = 1.12
 _BULLET = re.compile("^[•●◦▪■\uf0b7\uf0a7] ?")
+_PAGE_NUMBER = re.compile(r"(?:[-–第]|Page)? ?\d{1,4} ?(?:(?:/|of) ?\d{1,4}|[-–页])?")
+_BREAKS_INSIDE_A_WORD = re.compile(r"\S[-/\\]$")
+_LETTER_WIDTH = 0.6
+_GAP = 0.95
+"""In heights of the type. No justified line stretches a space so far."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
+    words: tuple[Word, ...]
     text: str
     page: int
-    page_width: float
     left: float
     right: float
     baseline: float
     size: float
     is_code: bool
     stands_out: bool
-    """Bold or coloured from end to end."""
-    ends_in_space: bool
+    margin: float = 0
+    """The right edge of its column or cell, where that is not the page's."""
+
+    @property
+    def letter_width(self) -> float:
+        word = next((word for word in self.words if word.is_code and word.text.isascii()), None)
+        width = (word.right - word.left) / len(word.text) if word else 0
+        return width if width > 0 else _LETTER_WIDTH * self.size or 1
 
 
-def read_lines(data: bytes) -> tuple[list[list[Line]], str | None]:
-    """The lines of each page, and the document's date."""
-    with _lock, closing(_opened(data)) as pdf:
-        if len(pdf) > MAX_PDF_PAGES:
-            raise Unreadable(f"longer than {MAX_PDF_PAGES:,} pages; split it")
-        pages = [_page_lines(pdf, number) for number in range(1, len(pdf) + 1)]
-        stamp = pdf.get_metadata_value("ModDate") or pdf.get_metadata_value("CreationDate")
-    day = re.match(r"(?:D:)?(20\d\d)(\d\d)(\d\d)", stamp)
-    return pages, "-".join(day.groups()) if day else None
-
-
-def _opened(data: bytes) -> pypdfium2.PdfDocument:
-    try:
-        return pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            raise Unreadable("an encrypted PDF; save it without a password") from None
-        raise Unreadable("a damaged PDF; save or export it again") from None
-
-
-def _page_lines(pdf: pypdfium2.PdfDocument, number: int) -> list[Line]:
-    with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
-        codes = (pdfium.FPDFText_GetUnicode(layer, n) for n in range(layer.count_chars()))
-        text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
-        return [_line(layer, row, number, page.get_width()) for row in _ROW.finditer(text)]
-
-
-def _line(layer: pypdfium2.PdfTextPage, row: re.Match[str], page: int, width: float) -> Line:
-    inked = [n for n, character in enumerate(row[0], row.start()) if not character.isspace()]
-    probes = [inked[0], inked[len(inked) // 2], inked[-1]]
-    fonts = [_font(layer, position) for position in probes]
-    x, y, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX()
-    pdfium.FPDFText_GetCharOrigin(layer, probes[0], x, y)
-    pdfium.FPDFText_GetMatrix(layer, probes[0], matrix)
-    size = min(pdfium.FPDFText_GetFontSize(layer, n) for n in probes) * (abs(matrix.d) or 1)
-    text = row[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\x02", "-")
-    text = _LOOK_ALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    # A Chinese comment in code is set in another font.
-    judged = fonts[:1] if re.search(r"(?:^| )(?:#|//)", text) else fonts
-    return Line(
-        text=_BULLET.sub("- ", text),
-        page=page,
-        page_width=width,
-        left=x.value,
-        right=layer.get_charbox(probes[-1], loose=True)[2],
-        baseline=y.value,
-        size=round(size, 1),
-        is_code=all(map(_MONOSPACED.search, judged)),
-        stands_out=all(map(_BOLD.search, fonts)) or all(_is_coloured(layer, n) for n in probes),
-        ends_in_space=row.string.startswith(" ", row.end()),
+def line_of(words: Sequence[Word], page: int, margin: float = 0) -> Line:
+    # A Chinese string or comment in code is set in another font.
+    before_comment = takewhile(lambda word: not word.text.startswith(("#", "//")), words[1:])
+    judged = [words[0], *(word for word in before_comment if not has_han(word.text))]
+    is_code = all(word.is_code for word in judged) and (
+        len(judged) > 1
+        or not any(has_han(word.text) for word in words[1:2])
+        or words[0].text in ("#", "//")
     )
+    prose = [word for word in words if not word.is_code and any(map(str.isalnum, word.text))]
+    main = max(prose or words, key=lambda word: len(word.text))
+    stands_out = bool(prose) and all(word.stands_out for word in prose)
+    line = Line(
+        tuple(words),
+        "",
+        page,
+        words[0].left,
+        words[-1].right,
+        main.baseline,
+        main.size,
+        is_code,
+        stands_out,
+        margin,
+    )
+    widths = (round((b.left - a.right) / line.letter_width) for a, b in pairwise(words))
+    gaps = [0, *(min(max(width, 1), 40) if is_code else 1 for width in widths)]
+    text = "".join(" " * gap + word.text for gap, word in zip(gaps, words, strict=True))
+    return replace(line, text=_BULLET.sub("- ", text))
 
 
-def _font(layer: pypdfium2.PdfTextPage, position: int) -> str:
-    name = ctypes.create_string_buffer(256)
-    pdfium.FPDFText_GetFontInfo(layer, position, name, len(name), None)
-    return name.value.decode("latin-1")
+def pieces_of(sheet: Sheet) -> Iterator[Line]:
+    """What stands apart on one line may belong to different columns."""
+    for row in sheet.rows:
+        start = 0
+        for n, (before, word) in enumerate(pairwise(row), 1):
+            is_apart = word.left - before.right > _GAP * word.size or word.left < before.left
+            is_mark = n == start + 1 and ITEM.fullmatch(
+                _BULLET.sub("-", before.text).replace(".", ". ").replace("-", "- ")
+            )
+            if is_apart and not (is_mark and 0 < word.left - before.right < 4 * word.size):
+                yield line_of(row[start:n], sheet.number)
+                start = n
+        yield line_of(row[start:], sheet.number)
 
 
-def _is_coloured(layer: pypdfium2.PdfTextPage, position: int) -> bool:
-    channels = [ctypes.c_uint() for _ in "rgba"]
-    pdfium.FPDFText_GetFillColor(layer, position, *channels)
-    values = [channel.value for channel in channels[:3]]
-    return max(values) - min(values) > 40
+def is_level_with(first: Line | Word, second: Line | Word) -> bool:
+    return abs(first.baseline - second.baseline) < 0.45 * max(first.size, second.size)
+
+
+def rejoined(pieces: Iterable[Line]) -> list[Line]:
+    rows: list[list[Line]] = []
+    for piece in pieces:
+        last = rows[-1][-1] if rows else None
+        if (
+            last
+            and is_level_with(last, piece)
+            and last.margin == piece.margin
+            and piece.left > last.left
+        ):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return [
+        line_of([word for piece in row for word in piece.words], row[0].page, row[0].margin)
+        if len(row) > 1
+        else row[0]
+        for row in rows
+    ]
+
+
+def body_size(lines: Sequence[Line]) -> float:
+    sizes: Counter[float] = Counter()
+    for line in [line for line in lines if not line.is_code] or lines:
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def without_running_heads(pages: Sequence[list[Line]]) -> list[list[Line]]:
+    """Drops page numbers, and a top or bottom line that most pages repeat."""
+
+    def form(line: Line) -> tuple[str, int, float]:
+        return re.sub(r"\d+", "0", line.text), round(line.baseline), line.size
+
+    def at_the_edges(page: list[Line]) -> Iterator[list[Line]]:
+        for edge in {pick(page, key=lambda line: line.baseline) for pick in (min, max)}:
+            yield [line for line in page if is_level_with(line, edge)]
+
+    edges = [edge for page in pages if page for edge in at_the_edges(page)]
+    uses = Counter(form(line) for edge in edges for line in edge)
+    body, filled = body_size([line for page in pages for line in page]), sum(map(bool, pages))
+
+    def is_running(line: Line) -> bool:
+        repeats = uses[form(line)] >= max(2 if line.size < body else 3, 0.6 * filled)
+        is_text = line.is_code or line.size > body
+        return not is_text and (repeats or _PAGE_NUMBER.fullmatch(line.text) is not None)
+
+    # Beside a page number, a running head may change with each chapter.
+    running = {
+        line
+        for edge in edges
+        for line in edge
+        if all(map(is_running, edge))
+        or (len(edge) == 2 and line.size < body and any(map(is_running, edge)))
+    }
+    return [[line for line in page if line not in running] for page in pages]
+
+
+def unwrapped(lines: Sequence[Line], page_margin: float) -> Iterator[Line]:
+    whole = lines[0]
+    for above, line in pairwise(lines):
+        glue = _glue(replace(above, is_code=whole.is_code), line, above.margin or page_margin)
+        if glue is None:
+            yield whole
+            whole = line
+        else:
+            whole = replace(whole, text=whole.text + glue + line.text, baseline=line.baseline)
+    yield whole
+
+
+def _glue(above: Line, line: Line, margin: float) -> str | None:
+    """What joins a line to the one above, if its first word did not fit there; else None."""
+    starts_han = has_han(line.text[0])
+    word = re.split(r"[^!-~]|(?<=[-/\\])", line.text)[0]
+    needed = (2 if starts_han else _LETTER_WIDTH * (len(word) + 1)) * line.size
+    is_full = above.right + needed > margin and (
+        above.right > (above.left + 2 * margin) / 3 or bool(above.margin and not above.is_code)
+    )
+    # Chinese is often set with as much room between its lines as English has between paragraphs.
+    is_near = (
+        above.page != line.page
+        or line.left > above.right
+        or 0 < above.baseline - line.baseline < (2.6 if starts_han else 1.9) * line.size
+    )
+    if (
+        not (is_full and is_near)
+        or differs_in_type(above, line)
+        or ITEM.match(line.text)
+        or is_command(line.text)
+    ):
+        return None
+    if above.is_code:
+        if (
+            not line.is_code
+            or line.left > above.left + 1
+            or above.text.endswith((" \\", ";", "{", ")"))
+        ):
+            return None
+    elif above.text.endswith((".", "。", "?", "？", ":", "：")) or (
+        line.is_code and line.left > above.left + 20
+    ):
+        return None
+    is_glued = _BREAKS_INSIDE_A_WORD.search(above.text) or (
+        starts_han and not above.text[-1].isascii()
+    )
+    has_no_room = (
+        above.right + _LETTER_WIDTH * line.size > margin and len(above.text.split()[-1]) > 39
+    )
+    return "" if (is_glued or has_no_room) and not above.words[-1].has_space_after else " "
+
+
+def differs_in_type(above: Line, line: Line) -> bool:
+    if above.is_code or line.is_code:
+        return False
+    return (
+        abs(above.size - line.size) > (LARGER - 1) * line.size
+        or above.stands_out != line.stands_out
+    )

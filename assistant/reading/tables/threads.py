@@ -14,6 +14,7 @@ from assistant.reading.tables.columns import (
     find_table,
     roles_of,
     unread_columns,
+    without_header,
 )
 from assistant.reading.tables.dates import days_of
 from assistant.reading.tables.delimited import DELIMITERS, TOO_MANY_CELLS, rows_in, whole_rows
@@ -40,7 +41,7 @@ class Record:
 
 
 def record_of(first: int, last: int, header: tuple[str, ...], cells: Sequence[str]) -> Record:
-    roles, texts = roles_of(header), [cell.strip() for cell in [*cells, *[""] * len(header)]]
+    roles, texts = roles_of(header, True), [cell.strip() for cell in [*cells, *[""] * len(header)]]
     others = {name: texts[n] for n, name in enumerate(header) if name and n not in roles.values()}
     return Record(first, last, {role: texts[n] for role, n in roles.items()}, others)
 
@@ -57,23 +58,24 @@ def read_delimited(text: str, origin: Origin) -> Reading | None:
     opening = re.split(
         r"^ {0,3}(?:```|~~~|#{2,6} |\|)", text[:_OPENING_CHARS], maxsplit=1, flags=re.M
     )[0]
+    is_sure = origin.suffix in (".csv", ".tsv")
     for delimiter in DELIMITERS:
-        found = find_table(rows_in(opening, delimiter))
+        found = find_table(rows_in(opening, delimiter), is_sure=is_sure)
         # A sentence may list "question, answer" too, but no rows of that width follow it.
-        if found and _has_rows(found, origin):
-            table = find_table(whole_rows(text, delimiter))
+        if found and (is_sure or _has_rows(found)):
+            table = find_table(whole_rows(text, delimiter), is_sure=is_sure)
             return Reading(threads_of_table(table, origin)) if table else None
-    if origin.suffix in (".csv", ".tsv") and text.strip():
+    for delimiter in DELIMITERS if is_sure else ():
+        if without_header(rows_in(text, delimiter)):
+            table = without_header(whole_rows(text, delimiter))
+            return Reading(threads_of_table(table, origin)) if table else None
+    if is_sure and text.strip():
         raise Unreadable(f"a table with no header that is known; {NAME_THE_COLUMNS}")
     return None
 
 
-def _has_rows(table: Table, origin: Origin) -> bool:
-    is_named_so = origin.suffix in (".csv", ".tsv")
-    return (
-        is_named_so
-        or sum(1 if 1 < len(row[2]) <= len(table.header) else -1 for row in table.rows) >= 0
-    )
+def _has_rows(table: Table) -> bool:
+    return sum(1 if 1 < len(row[2]) <= len(table.header) else -1 for row in table.rows) >= 0
 
 
 def threads_of_table(table: Table, origin: Origin, date: str | None = None) -> list[Thread]:
@@ -118,7 +120,12 @@ def threads_of_records(
         record = replace(
             record, statuses={name: others[name] for name in others if name in deciding}
         )
-        asked = clean(f"{cells['question']}\n{cells.get('details', '')}")
+        # A cell that is merged across is in several columns: a heading if it is in the answer's too.
+        if cells["question"] == cells["answer"]:
+            continue
+        title = " ".join(dict.fromkeys([cells.get("code", ""), cells["question"]]))
+        details = cells.get("details", "")
+        asked = clean(f"{title}\n{details * (details != cells['question'])}")
         answer = clean(cells["answer"])
         if cells["question"]:
             product = clean(cells.get("product", ""))

@@ -1,24 +1,27 @@
 """Excel workbooks. `lines` count a sheet's rows."""
 
 import io
-import re
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
+from zipfile import ZipFile
 
 import openpyxl
-from openpyxl.utils import column_index_from_string
+from openpyxl.cell.rich_text import CellRichText
 
 from assistant.reading.entries import Reading, Unreadable
 from assistant.reading.exports.fields import clean
 from assistant.reading.origin import Origin
-from assistant.reading.tables.columns import NAME_THE_COLUMNS, Row, find_table
+from assistant.reading.runs import Run, spelt
+from assistant.reading.tables.columns import NAME_THE_COLUMNS, Row, find_table, without_header
+from assistant.reading.tables.display import displayed
+from assistant.reading.tables.sheet_parts import Place, SheetParts, parts_of
 from assistant.reading.tables.threads import threads_of_table
 
 _COLUMNS = 100
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2})(\d+):[A-Z]+(\d+)"')
+_AS_SHOWN: Any = {"read_only": True, "data_only": True, "rich_text": True}
 
 
 def read_workbook(data: bytes, origin: Origin) -> list[Reading]:
@@ -26,16 +29,18 @@ def read_workbook(data: bytes, origin: Origin) -> list[Reading]:
     # openpyxl warns of every feature that it would not write back.
     with (
         warnings.catch_warnings(action="ignore"),
-        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
+        closing(openpyxl.load_workbook(io.BytesIO(data), **_AS_SHOWN)) as book,
+        ZipFile(io.BytesIO(data)) as archive,
     ):
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             name = clean(sheet.title) if len(sheets) > 1 else None
             try:
-                table = find_table(_rows(sheet))
+                rows = partial(_rows, sheet, parts_of(archive, sheet._worksheet_path))
+                table = find_table(rows(), is_sure=True) or without_header(rows())
                 if table:
                     read.append(Reading(threads_of_table(table, origin), sheet=name))
-                elif any(any(cells) for _, _, cells in _rows(sheet)):
+                elif any(any(cells) for _, _, cells in rows()):
                     raise Unreadable(f"a table with no header that is known; {NAME_THE_COLUMNS}")
             except Unreadable as reason:
                 skipped[name] = str(reason)
@@ -46,33 +51,33 @@ def read_workbook(data: bytes, origin: Origin) -> list[Reading]:
     return read
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any, parts: SheetParts) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some writers declare a single cell, and others a million rows.
-    merged = _merged_downwards(sheet)
     carried: dict[int, tuple[int, str]] = {}
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if cells:
-            texts = [_text(cell) for cell in cells[:_COLUMNS]] + [""] * (_COLUMNS - len(cells))
-            carried |= {column: (last, texts[column]) for column, last in merged.get(number, ())}
-            for column, (last, text) in carried.items():
-                texts[column] = text if number <= last else texts[column]
+            texts = [_text(cell, (number, n), parts) for n, cell in enumerate(cells[:_COLUMNS], 1)]
+            texts += [""] * (_COLUMNS - len(texts))
+            for left, right, bottom in parts.merged.get(number, ()):
+                covered = range(left - 1, min(right, _COLUMNS))
+                carried |= dict.fromkeys(covered, (bottom, texts[left - 1]))
+            for column, (bottom, text) in carried.items():
+                texts[column] = text if number <= bottom else texts[column]
             yield number, number, texts
 
 
-def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row, each such cell's column and last row. A streamed sheet does not tell them."""
-    merged = defaultdict(list)
-    with sheet._get_source() as source:
-        for column, first, last in _MERGED.findall(source.read()):
-            if (index := column_index_from_string(column.decode()) - 1) < _COLUMNS:
-                merged[int(first)].append((index, int(last)))
-    return merged
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None or (cell.font and cell.font.strike):
+def _text(cell: Any, place: Place, parts: SheetParts) -> str:
+    value, (address, words) = cell.value, parts.links.get(place, ("", ""))
+    if isinstance(value, CellRichText):
+        runs = (run for run in value if isinstance(run, str) or not run.font.strike)
+        text = "".join(map(str, runs))
+    elif place in parts.unstruck:
+        text = parts.unstruck[place]
+    elif cell.font and cell.font.strike:
         return ""
-    if isinstance(value, float):
-        return f"{value * 100:.12g}%" if "%" in cell.number_format else f"{value:.15g}"
-    return str(value).replace("_x000D_", "").removesuffix(" 00:00:00")
+    else:
+        text = words if value is None else displayed(value, cell.number_format)
+    text = text.replace("_x000D_", "")
+    if "://" not in address:
+        return text
+    return f"{text}\n{address}" if "\n" in text else spelt([Run(text, link=address)])

@@ -7,10 +7,10 @@ from itertools import groupby
 
 from assistant.reading.entries import Excerpt, Post
 from assistant.text.markup import RULE, fenced_lines
+from assistant.text.struck import without_struck
 from assistant.text.tokens import name_key
 
 _RECENT = 50
-_STRUCK = re.compile(r"(?<!~)~~(?=[^~\s])(?:[^~\n]|~(?!~)|\n(?!\n)){1,3000}?~~(?!~) ?")
 _MENTION = re.compile(
     r"(?<![A-Za-z0-9_./-])@([^\s@，,：:()（）]{1,40})(?:[(（][^()（）\n]{1,40}[)）])?[ \u2005,，:：]?"
 )
@@ -42,7 +42,7 @@ def own_words(posts: Sequence[Post]) -> list[Post]:
 
 def _between_quotes(post: Post, earlier: Sequence[Post], is_askers: bool) -> list[Post]:
     """A quote of something that is not in the thread, such as the manual, is the author's to make."""
-    lines = _STRUCK.sub("", _PLACEHOLDER.sub("", post.text)).split("\n")
+    lines = without_struck(_PLACEHOLDER.sub("", post.text), is_markdown=False).split("\n")
     if (reply := _REPLY_TO.match(lines[0])) and any(other.is_called(reply[1]) for other in earlier):
         post = replace(post, addressees=(*post.addressees, reply[1]))
         is_quote = _source_of([reply[2]], earlier) or (

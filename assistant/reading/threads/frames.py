@@ -14,6 +14,7 @@ from assistant.reading.times import WHEN
 from assistant.text.labels import role_of_label
 from assistant.text.language import normalize
 from assistant.text.markup import plain
+from assistant.text.secrets import mask_contacts
 
 SENTENCE = re.compile(r"[，。？！；?!;=`]|\w[,.] \w+ \w+ \w|[a-z]\.$")
 LOG_LEVEL = re.compile(
@@ -219,7 +220,7 @@ def may_be_stamp(line: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def frame_of(line: str) -> Frame:
-    text = plain(normalize(line)).strip("*_ ")
+    text = plain(normalize(mask_contacts(line))).strip("*_ ")
     field = _MAIL_FIELD.fullmatch(text)
     if field and not field[2]:
         return _mail_field(field)

@@ -15,6 +15,7 @@ import rjieba
 
 from assistant.reading.times import WHEN
 from assistant.text.language import HAN, normalize
+from assistant.text.secrets import mask_contacts
 
 WEIGHTS = Path(__file__).with_name("furniture.json")
 SURE, LIKELY, POSSIBLE = 0.85, 0.5, 0.2
@@ -54,7 +55,7 @@ def _form(token: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def chance_of_furniture(line: str) -> float:
-    features, weights = features_of(line), _fitted()["weights"]
+    features, weights = features_of(mask_contacts(line)), _fitted()["weights"]
     score = sum(weights.get(name, 0) for name in features) / math.sqrt(len(features))
     return 1 / (1 + math.exp(-score - _fitted()["bias"]))
 

@@ -30,10 +30,10 @@ def from_callback(data: Mapping[str, Any]) -> Incoming | None:
     content = _parsed(data.get("text") or data.get("content"))
     said = _said(content, data.get("robotCode", ""))
     replied = content.get("repliedMsg") if isinstance(content, dict) else None
+    kind, text = ("asked", said.text) if said.attachments else _command(said.text)
     quoted = None
     if isinstance(replied, dict) and not _is_own(replied, bot):
-        quoted = _said(_parsed(replied.get("content")), data.get("robotCode", ""))
-    kind, text = ("asked", said.text) if said.attachments else _command(said.text)
+        quoted = _said(_parsed(replied.get("content")), data.get("robotCode", ""), kind == "accept")
     person = data.get("senderStaffId") or data["senderId"]
     is_english = said.text.isascii() and any(map(str.isalpha, said.text))
     return Incoming.model_validate(
@@ -82,12 +82,13 @@ def _parsed(content: Any) -> Any:
     return content
 
 
-def _said(content: Any, robot: str) -> Said:
+def _said(content: Any, robot: str, is_accepted: bool = False) -> Said:
     pieces = list(_pieces(content, robot))
     text = "\n".join(
         _MENTION.sub("", p).strip("\n") for p in pieces if isinstance(p, str) and p.strip()
     )
-    return Said(text=text, attachments=[p for p in pieces if isinstance(p, Attachment)])
+    files = [piece for piece in pieces if isinstance(piece, Attachment)]
+    return Said(text=text, attachments=files, is_accepted=is_accepted)
 
 
 def _pieces(node: Any, robot: str) -> Iterator[str | Attachment]:

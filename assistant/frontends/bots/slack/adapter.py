@@ -169,7 +169,7 @@ class Slack:
         if post.get("thread_ts") in (None, post.get("ts")) or is_by_bot(post):
             return None
         message.conversation = message.route["thread"] = post["thread_ts"]
-        return said_in(post)
+        return said_in(post, is_accepted=True)
 
     def parts(self, message: Incoming, reply: Reply) -> list[Part]:
         return parts_of(message, reply)

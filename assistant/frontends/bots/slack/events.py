@@ -18,7 +18,7 @@ def is_by_bot(message: Payload) -> bool:
     return bool(message.get("bot_id")) or message.get("user") == "USLACKBOT"
 
 
-def said_in(message: Payload) -> Said:
+def said_in(message: Payload, *, is_accepted: bool = False) -> Said:
     """A forwarded message counts as pasted; a link's preview does not."""
     shared = [
         item
@@ -26,6 +26,7 @@ def said_in(message: Payload) -> Said:
         if item.get("is_share") or item.get("is_msg_unfurl")
     ]
     return Said(
+        is_accepted=is_accepted,
         text="\n".join(message_text(item) for item in [message, *shared]),
         attachments=[
             Attachment(

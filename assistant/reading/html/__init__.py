@@ -1,0 +1,1 @@
+"""Saved web pages: built docs sites, wikis, help centres and forums."""
