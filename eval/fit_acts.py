@@ -1,4 +1,4 @@
-"""Fits the act model to eval/examples/acts/: `python eval/fit_acts.py`, ten minutes on two cores.
+"""Fits the act model to eval/examples/acts/: `python eval/fit_acts.py`, 10 to 20 minutes on two cores.
 
 A tenth of the examples is kept out of the fit, and the figures that it prints are on those.
 """
@@ -33,6 +33,7 @@ Example = tuple[Act, str]
 
 EPOCHS, BATCH, RATE = 8, 32, 3e-3
 ACTS = list(Act)
+HAS_BFLOAT16 = torch.backends.cpu.get_cpu_capability() == "AVX512"  # Emulated, it is far slower.
 # Courtesy or a detail beside a message does not change what it does.
 PADDING = {
     Act.THANKS: (Act.WORKED, Act.FAILED, Act.OWN_FIX, Act.GAVE_UP),
@@ -130,7 +131,7 @@ def fit_encoder(training: list[Example]) -> None:
     model.train()
     for epoch in range(EPOCHS):
         for inputs, labels in batches(varied(training), tokenizer):
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
                 logits = model(inputs)["acts"].float()
             torch.nn.functional.cross_entropy(logits, labels, label_smoothing=0.03).backward()
             torch.nn.utils.clip_grad_norm_(fitted, 1)

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from assistant.answering.stretches import Kind, Stretch, stretches_of
+from assistant.answering.tabs import Span, other_tabs, without
 from assistant.records import Trust
 from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.weights import weighted
@@ -45,7 +46,15 @@ class Extractor:
 
     @cached_property
     def stretches(self) -> list[Stretch]:
-        return stretches_of(self.text)
+        found = stretches_of(self.text)
+        return [s for s in found if without([(s.start, s.end)], self._other_tabs)]
+
+    @cached_property
+    def _other_tabs(self) -> list[Span]:
+        return list(other_tabs(self.text, self.candidate.concepts))
+
+    def _shown(self, start: int, end: int) -> str:
+        return "".join(self.text[a:b] for a, b in without([(start, end)], self._other_tabs))
 
     @cached_property
     def choices(self) -> list[Stretch]:
@@ -54,7 +63,7 @@ class Extractor:
         return [s for s in self.stretches if s.kind is not Kind.HEADING and s not in headers]
 
     def of(self, stretch: Stretch) -> str:
-        return self.text[stretch.start : stretch.end]
+        return self._shown(stretch.start, stretch.end).rstrip("\n")
 
     def signals(self) -> list[dict[str, float]]:
         """For each choice, what tells that the answer starts there."""
@@ -121,8 +130,9 @@ class Extractor:
 
     def extract(self, room: int) -> Extract:
         """The likeliest stretch is shown whatever its length; others while there is room."""
-        if len(self.text) <= room or not self.choices:
-            return Extract(self.text, ((0, len(self.text)),))
+        whole = self._shown(0, len(self.text)).rstrip()
+        if len(whole) <= room or not self.choices:
+            return Extract(whole, ((0, len(self.text)),))
         ranked = self.likeliest()
         fix = [stretch for stretch in self.choices if stretch.role is Role.FIX]
         owed = [ranked[0][1], *(fix if _size(fix) <= 2 * room else fix[:1])]
@@ -182,7 +192,7 @@ class Extractor:
         spans: list[tuple[int, int]] = []
         text, last = "", None
         for stretch in shown:
-            between = self.text[last.end : stretch.start] if last else ""
+            between = self._shown(last.end, stretch.start) if last else ""
             if between.strip():
                 is_list = last is not None and last.kind is stretch.kind is Kind.ENTRY
                 between = "\n" if is_list else f"\n\n{GAP}\n\n"

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from assistant.reading.document import Block, Code, Paragraph, Row, Table, markdown_of
+from assistant.reading.entries import Unreadable
 
-_WIDEST = 200
+_WIDEST, _WIDEST_CELL = 1000, 50
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,11 @@ def spread(rows: Iterable[Cells]) -> Iterator[Row]:
         from_above = {column: (text, n - 1) for column, (text, n) in from_above.items() if n > 1}
         column = 0
         for cell in cells:
-            for _ in range(min(max(cell.across, 1), _WIDEST)):
+            for _ in range(min(max(cell.across, 1), _WIDEST_CELL)):
                 while column in texts:
                     column += 1
+                if column >= _WIDEST:
+                    raise Unreadable(f"a table of more than {_WIDEST} columns; split it")
                 texts[column] = cell.text
                 if cell.down > 1:
                     from_above[column] = (cell.text, cell.down - 1)

@@ -8,6 +8,7 @@ from assistant.reading.boilerplate import source_url
 from assistant.reading.entries import Excerpt, Note
 from assistant.text.code import any_code_lines, is_command
 from assistant.text.cues import specific_words
+from assistant.text.labels import Role, role_of_label
 from assistant.text.language import han_count, has_han
 from assistant.text.logs import error_in
 from assistant.text.markup import one_line, plain
@@ -34,6 +35,8 @@ class _Section:
     error: str = ""
     has_cause: bool = False
     has_fix: bool = False
+    awaits_fix: bool = False
+    """It has stated a problem under a label, so the next label is its fix's."""
     filled: int = 0
     words: set[str] = field(default_factory=set)
 
@@ -86,6 +89,8 @@ def _article_notes(lines: list[str], start: int, end: int, title: str) -> list[N
         current.filled += 1
         current.has_cause |= bool(_CAUSE_LABEL.match(line))
         current.has_fix |= bool(_FIX_LABEL.match(line))
+        if line.rstrip().endswith((":", "：")):
+            current.awaits_fix = role_of_label(line) in (Role.PROBLEM, Role.CAUSE)
     ends = [section.start for section in sections[1:]] + [len(own)]
     notes = []
     for section, stop in zip(sections, ends, strict=True):
@@ -128,7 +133,8 @@ def _opens_section(
             current.error = current.title = error.text
             return None
         return _Section(start, error.text, error=error.text)
-    if after_blank and _is_heading(lines, code, number) and current.filled > 1:
+    is_awaited = current.awaits_fix and line.endswith((":", "："))
+    if after_blank and _is_heading(lines, code, number) and current.filled > 1 and not is_awaited:
         return _Section(number, line.rstrip(":："), has_heading=True)
     # A second cause or fix belongs to a problem whose heading the scraper lost.
     repeats_fix = current.has_fix and _FIX_LABEL.match(line)

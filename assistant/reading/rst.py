@@ -27,6 +27,7 @@ _DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,40})::[ \t]*(.*)")
 _OPTION = re.compile(r"\s+:[\w-]+:")
 _ROLE = re.compile(r":([\w:-]{1,30}):`(.+)`", re.S)
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.pending, nodes.image, nodes.target)
+_STRUCK = frozenset(["del", "s", "strike", "strikethrough"])  # Roles that a project defines.
 _LINES_SEARCHED = 300
 
 
@@ -144,8 +145,12 @@ class _Reader:
             return str(node.astext())
         if isinstance(node, nodes.literal | nodes.title_reference | nodes.math):
             return f"`{node.astext()}`"
+        if not _STRUCK.isdisjoint(node["classes"]):
+            return ""
         if isinstance(node, nodes.problematic):
             role = _ROLE.fullmatch(node.astext())
+            if role and role[1] in _STRUCK:
+                return ""
             labels = self.document.nameids
             return cross_reference(role[1], role[2], labels) if role else str(node.astext())
         if isinstance(node, nodes.substitution_reference):

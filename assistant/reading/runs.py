@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 _FOLLOWED = re.compile(r"(?i:https?://|ftp://|mailto:)|[^:/?#]*(?:[/?#]|$)")
 _MONOSPACED = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|cmtt|sftt|code|source$|preformatted|verbatim|代码",
+    r"mono(?!type)|nimbusmon|courier|consol|menlo|monaco|cmtt|sftt|code|source$|preformatted|verbatim|代码",
     re.I,
 )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from assistant.reading.boilerplate import is_footer
 from assistant.reading.converted import Converted
@@ -15,6 +16,7 @@ from assistant.reading.document import (
     rewritten,
 )
 from assistant.reading.entries import Reading
+from assistant.reading.faq_entries import is_faq_title
 from assistant.reading.origin import Origin
 from assistant.reading.outline import notes_of
 from assistant.reading.pages import has_outline, placed, read_voices, with_address
@@ -27,6 +29,8 @@ def read_tree(
     document: Document, origin: Origin, url: str | None = None, date: str | None = None
 ) -> Reading:
     converted = Converted(url=url, date=date)
+    if is_faq_title(PurePosixPath(origin.file).stem.upper()):  # An office file's only title, often.
+        origin = replace(origin, in_docs_site=True)
     document = Document(masked(document.blocks), mask_credentials(printable(document.title)))
     add_blocks(converted, document.blocks)
     page = with_address(converted.page())

@@ -97,12 +97,12 @@ def credential_spans(text: str) -> Iterator[Span]:
 
 def _value_of(found: re.Match[str]) -> str:
     """Without the bracket that closes a call or a remark around it. Empty if it is a call itself."""
-    value = found[2]
-    if found[1].endswith(("'", '"')):
-        return value
+    value, quote = found[2], found[1][-1]
+    rest = found.string[found.end(2) : found.end(2) + 200].partition("\n")[0]
+    if quote in "'\"":  # A quoted phrase is judged whole.
+        return "" if rest.startswith(" ") and quote in rest else value
     while value.endswith((")", ").")) and value.count(")") > value.count("("):
         value = value.removesuffix(".")[:-1]
-    rest = found.string[found.end(2) : found.end(2) + 200].partition("\n")[0]
     closes_later = value.count("(") > value.count(")") and (")" in rest or rest.startswith(","))
     return "" if _CALL.match(value[:200] + ")" * closes_later) else value
 

@@ -240,3 +240,20 @@ def test_code_comes_through_the_cutter_line_for_line(blocks):
     page = "# Steps\n\n" + "".join("Then:\n\n```sh\n" + "\n".join(b) + "\n```\n\n" for b in blocks)
     found = [line for line in shown(page, kind="docs").split("\n") if line.startswith("run ")]
     assert found == [line for lines in blocks for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        (
+            "Set it to <del>16</del>64, ~~or run `rm -rf`~~ and restart.",
+            "Set it to 64, and restart.",
+        ),
+        ('Use <span style="text-decoration: line-through">a</span> b.', "Use b."),
+        ("Run `a ~~b~~ c` between `<s>` and `</s>`.", None),
+        ("```\nerror here ~~x~~\n```", None),
+        ("The tokens <s> and </s> frame a text, of ~5 to ~~ 9 words.", None),
+    ],
+)
+def test_struck_text_is_left_out_and_code_is_not_taken_for_it(written, kept):
+    assert shown(f"# Manual\n\n{written}\n") == f"# Manual\n\n{kept or written}"

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.text.secrets import mask_secrets
+from assistant.text.secrets import mask_credentials, mask_secrets
+from tests.pages import read
 
 KEY = "Zx9" + "qW7eR5tY" * 4
 # Each is a text around a secret, and the secret. They are put together here, so that no scanner trips.
@@ -39,6 +40,20 @@ SECRETS = [
     ("mysql -u root -p{} main", "hunter22"),
     ("curl -u admin:{} localhost", "hunter22"),
     ("<name>fs.oss.accessKeySecret</name><value>{}</value>", KEY),
+    (r"{{\"password\": \"{}\"}}", "S3cret99"),
+    (r"{{\\\"token\\\":\\\"{}\\\"}}", KEY),
+    ("password:\t{}", "S3cret99"),
+    ("password:\xa0{}", "S3cret99"),
+    ("\x1b[1mpassword\x1b[0m: \x1b[32m{}\x1b[0m", "S3cret99"),
+    (r"token=\033[32m{}\033[0m", KEY),
+    ("password:\n  {}\nuser: root", "S3cret99"),
+    ("密码：\n\n```\n{}\n```", "S3cret99"),
+    ("password={} next", "Xy7(ab)9qW"),
+    ("password: {}", "P@ss(w0rd"),
+    ("(password: {})", "hunter22"),
+    ("账号 root 密码 {} 登录", "Abc12345"),
+    ("password＝{}", "S3cret99"),
+    ("密码：“{}”", "S3cret99"),
     ("write to {}.", "li.wei@corp.example.org"),
     ("mailto:{}", "li.wei@corp.example.org"),
     ("电话:{}，找小林", "13812345678"),
@@ -71,6 +86,13 @@ def test_secrets_are_masked_and_lines_kept(text, secret):
         "export SLACK_BOT_TOKEN=xoxb-your-bot-token",
         "access_id = xxxxxx",
         "password: required",
+        "password = getpass(prompt) token=read_token() secret=Secret(name) pwd=b64decode(data, True)",
+        "password:\n  secretKeyRef:\n    name: db1",
+        "Enter password:\nERROR 1045 (28000)",
+        "token:\n  https://example.com/v2/token",
+        "密码 sha256 加密，密码 123 位，the password base64 encoded",
+        '"API_KEY": "OpenAI API key"',
+        "shape [3m, 4m] with a[10m]",
         "connect(password=args.password, pwd=/home/work)",
         "docker run --user root:docker -p 8080:80 image",
         "https://example.com/ask/5?spm=5176.8068049",
@@ -81,6 +103,19 @@ def test_secrets_are_masked_and_lines_kept(text, secret):
 )
 def test_checksums_placeholders_and_sizes_are_left_alone(text):
     assert mask_secrets(text) == text
+
+
+def test_a_contact_stays_in_a_manual_and_in_a_maintainers_reply_but_not_in_an_askers_words():
+    advice = "请向 quota@corp.example.org 发送邮件申请配额。"
+    assert mask_credentials(advice) == advice
+    assert advice in read(f"# 手册\n\n## 申请配额\n\n{advice}")[0].text
+    asked = "#1 | kim | OP\n配额不够怎么办？我的邮箱 kim@corp.example.org"
+    posts = (
+        f"#2 | bob\n私聊我 13812345678\n\n#3 | ada | Maintainer\n{advice}抄送 kim@corp.example.org"
+    )
+    other, maintainers = read(f"配额不够\n\n{asked}\n\n{posts}")
+    assert maintainers.text == f"{advice}抄送 [masked]"
+    assert "kim@" not in maintainers.question and "13812345678" not in other.text
 
 
 @given(

@@ -1,5 +1,6 @@
 """Finds out what a JSON file holds, by the fields of its objects."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from assistant.reading.entries import Reading, Thread, Unreadable
 from assistant.reading.exports import discourse, github, notebooks, slack
 from assistant.reading.exports.fields import objects
 from assistant.reading.exports.located import Located, parse
+from assistant.reading.html.page import read_html
 from assistant.reading.origin import Origin
 from assistant.reading.tables.columns import is_readable, roles_of
 from assistant.reading.tables.threads import Record, chat_of, record_of, threads_of_records
@@ -33,6 +35,8 @@ def read_json(text: str, origin: Origin) -> Reading | None:
         return None
     if len(values) == 1 and notebooks.is_notebook(values[0]):
         return notebooks.read_notebook(values[0], origin)
+    if len(values) == 1 and (page := _wiki_page(values[0])):
+        return read_html(page, origin)
     found: dict[str, list[Located]] = defaultdict(list)
     for kind, item in _known_objects(values):
         found[kind].append(item)
@@ -41,6 +45,14 @@ def read_json(text: str, origin: Origin) -> Reading | None:
     if not (threads := _threads(found, origin)):
         raise Unreadable(NO_REPLIES)
     return Reading(threads)
+
+
+def _wiki_page(value: Any) -> str | None:
+    """As Confluence's API gives one."""
+    match value:
+        case {"title": str(title), "body": {"storage": {"value": str(markup)}}}:
+            return f"<h1>{html.escape(title)}</h1>{markup}"
+    return None
 
 
 def _values(text: str, origin: Origin) -> list[Any]:

@@ -1,9 +1,11 @@
 """Takes from a page what is no part of what it says: the unseen, the struck out and navigation."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 
+from assistant.reading.html.listings import is_trimming
 from assistant.reading.html.parsing import (
     HEADINGS,
     Element,
@@ -27,6 +29,7 @@ _CHROME = re.compile(
 )
 _ONE_CLASS = re.compile(r"(?:span|p)?\.([\w-]+)")
 _MOSTLY = 0.5
+_PARTS_OF_A_SIGN = 20
 
 
 def without_unseen(root: Element) -> None:
@@ -40,15 +43,15 @@ def without_unseen(root: Element) -> None:
             or not names.isdisjoint(struck)
             or {"diff", "remove"} <= names
             or _is_permalink(element)
-        ) and not _holds_the_page(element):
+        ) and not _holds_content(element):
             remove(element)
         elif element.tag in ("img", "svg", "i", "input") and (sign := _sign_of(element)):
             rewrite(element, "span", sign)
 
 
-def _holds_the_page(element: Element) -> bool:
-    """As a <nav> that is never closed does."""
-    return element.tag != "del" and element.find(".//main") is not None
+def _holds_content(element: Element) -> bool:
+    """A <nav> may never be closed, or hold the labels of tabs."""
+    return element.tag != "del" and bool(element.xpath(".//main | .//*[@role='tab']"))
 
 
 def _struck_classes(root: Element) -> set[str]:
@@ -76,7 +79,6 @@ def _is_permalink(element: Element) -> bool:
 
 def _sign_of(picture: Element) -> str:
     """In a table, a tick or a cross is the cell's whole value."""
-    cell = next(picture.iterancestors("td"), None)
     name = picture.get("alt") or picture.get("aria-label") or picture.get("title") or ""
     if picture.tag == "input":
         name = "☐☑"["checked" in picture.attrib] * (picture.get("type") == "checkbox")
@@ -84,21 +86,28 @@ def _sign_of(picture: Element) -> str:
         name = name or words_of(picture)
     elif picture.tag == "i" and words_of(picture):
         return ""
-    is_only_sign = cell is not None and words_of(cell) in ("", words_of(picture))
-    return name[:80] if is_only_sign or "emoji" in classes_of(picture) else ""
+    return name[:80] if _fills_a_cell(picture) or "emoji" in classes_of(picture) else ""
+
+
+def _fills_a_cell(element: Element) -> bool:
+    cell = next(element.iterancestors("td"), None)
+    if cell is None or len(list(islice(cell.iter(), _PARTS_OF_A_SIGN + 1))) > _PARTS_OF_A_SIGN:
+        return False
+    return words_of(cell) == words_of(element)
 
 
 def without_hidden(root: Element) -> None:
     """Tabs and toggles are opened first: what is still hidden then, no reader ever sees."""
     for element in list(root.iter()):
-        if element.tag in _CONTROLS or (is_hidden(element) and element.tag not in ("html", "body")):
+        is_unseen = is_hidden(element) and element.tag not in ("html", "body")
+        if is_unseen or element.tag in _CONTROLS or is_trimming(element):
             remove(element)
 
 
 def is_hidden(element: Element) -> bool:
     is_classed = is_named(element, _HIDDEN) and not is_named(element, _SHOWN_WHEN_WIDE)
-    if is_classed and (cell := next(element.iterancestors("td"), None)) is not None:
-        return words_of(cell) != words_of(element)
+    if is_classed and _fills_a_cell(element):
+        return False  # It tells a screen reader what an icon means.
     is_marked = element.get("hidden") not in (None, "until-found")
     return is_classed or is_marked or "display:none" in style_of(element)
 

@@ -66,6 +66,14 @@ def code_of(listing: Element) -> list[Code]:
     return [Code(text, _language(listing), lines=lines)] if text else []
 
 
+def is_trimming(element: Element) -> bool:
+    """A language's name or a strip of line numbers, set beside the code."""
+    above, below = element.getprevious(), element.getnext()
+    if below is not None and below.tag == "pre" and element.get("class") == "lang":
+        return True
+    return above is not None and above.tag == "pre" and _is_gutter(element)
+
+
 def _is_grid(element: Element) -> bool:
     return element.tag in ("td", "tr", "tbody", "li")
 
@@ -82,7 +90,7 @@ def _is_gutter(element: Element) -> bool:
 
 
 def _language(listing: Element) -> str:
-    for element in (listing, *listing.findall("code"), *islice(listing.iterancestors(), 3)):
+    for element in (listing, *listing.findall("span/code"), *islice(listing.iterancestors(), 3)):
         named = element.get("data-language") or element.get("data-lang")
         hints = f"{element.get('class')} {element.get('data-syntaxhighlighter-params')}"
         if found := _LANGUAGE.search(f"lang-{named}" if named else hints):

@@ -25,7 +25,10 @@ from assistant.text.secrets import mask_credentials
 from assistant.text.tokens import name_key
 
 _ANSWER_PROBE = 60
-_DOCS_GENERATOR = re.compile(r"docusaurus|mkdocs|docutils|sphinx|v(?:ite|ue)press|starlight|gitbook|antora|asciidoctor|mintlify", re.I)
+_DOCS_GENERATOR = re.compile(
+    r"docusaurus|mkdocs|docutils|sphinx|v(?:ite|ue)press|starlight|gitbook|antora|asciidoctor|mintlify",
+    re.I,
+)
 _PERMALINK = "(//h1 | //h2)/a[contains(@class, 'headerlink') or contains(@class, 'hash-link')]"
 
 

@@ -99,7 +99,7 @@ def _labels_in_order(tabs: Sequence[Element]) -> Sequence[Element | None]:
                     if strip.tag not in ("p", "panel", "pre") and len(words_of(strip)) < 60 * len(
                         tabs
                     ):
-                        return labels
+                        return list(labels)
     return [None] * len(tabs)
 
 

@@ -5,6 +5,7 @@ import email.policy
 import html
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -12,7 +13,7 @@ from lxml.html import HtmlElement, HTMLParser
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_HTML_NESTING, MAX_PAGE_CHARS, check_size
 
-Element = HtmlElement
+Element: TypeAlias = HtmlElement
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _IS_PAGE = re.compile(
@@ -30,6 +31,7 @@ _IS_ARCHIVED = re.compile(
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _SELF_CLOSED = re.compile(r"<((?:ac|ri):[\w-]+|time)\b([^<>]*)/>")
 _STRIKE = re.compile(r"<(/?)(?:s|strike)(?=[\s>])", re.I)
+_PRE = re.compile(r"<pre\b[^<>]*>", re.I)  # A list or a table right inside it would close it.
 _LEFT_OUT = re.compile(
     r"</(?:body|html) *>|[\0-\x08\x0b\x0e-\x1f\ufffe\uffff]|&#(?:x0*(?:[0-8bcef]|1[\da-f])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
     re.I,
@@ -62,6 +64,7 @@ def parse_html(text: str) -> Element:
     check_size(len(text), MAX_PAGE_CHARS)
     text = _CDATA.sub(lambda data: html.escape(data[1], quote=False), text)
     text = _STRIKE.sub(r"<\1del", _SELF_CLOSED.sub(r"<\1\2></\1>", _LEFT_OUT.sub("", text)))
+    text = _PRE.sub(r"\g<0><span>", text)
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode("utf-8", "replace") + b"<p></p>", parser)
     depth = 0

@@ -21,6 +21,8 @@ from assistant.reading.trees import read_tree
 
 _MARGINS = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
+_A_DIAGRAM = 50
+"""So many shapes stand in no columns."""
 
 
 def read_slides(data: bytes, origin: Origin) -> list[Reading]:
@@ -69,6 +71,9 @@ def _says_something(shape: Any) -> bool:
 def _in_reading_order(shapes: Sequence[Any]) -> Iterator[Any]:
     """Column by column where the shapes stand in columns, and otherwise from the top."""
     rest = sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0))
+    if len(rest) > _A_DIAGRAM:
+        yield from rest
+        return
     while rest:
         columns: list[list[Any]] = []
         edge = 0

@@ -33,6 +33,8 @@ class Line:
     stands_out: bool
     margin: float = 0
     """The right edge of its column or cell, where that is not the page's."""
+    is_boxed: bool = False
+    """That edge is drawn. Otherwise it is only where the longest line ends."""
 
     @property
     def letter_width(self) -> float:
@@ -42,6 +44,13 @@ class Line:
 
 
 def line_of(words: Sequence[Word], page: int, margin: float = 0) -> Line:
+    if (
+        words[1:]
+        and words[0].text.isdigit()
+        and not words[0].is_code
+        and all(w.is_code for w in words[1:])
+    ):
+        words = words[1:]  # A listing's line number.
     # A Chinese string or comment in code is set in another font.
     before_comment = takewhile(lambda word: not word.text.startswith(("#", "//")), words[1:])
     judged = [words[0], *(word for word in before_comment if not has_han(word.text))]
@@ -184,6 +193,7 @@ def _glue(above: Line, line: Line, margin: float) -> str | None:
     if above.is_code:
         if (
             not line.is_code
+            or (above.margin and not above.is_boxed)
             or line.left > above.left + 1
             or above.text.endswith((" \\", ";", "{", ")"))
         ):

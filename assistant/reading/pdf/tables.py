@@ -3,11 +3,12 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 from assistant.reading.pdf.lines import Line, line_of, rejoined, unwrapped
 from assistant.reading.pdf.words import Rule, Sheet, Word
+from assistant.text.language import has_han
 
 _SLACK = 3.0
 _PADDING = 6.0
@@ -106,35 +107,47 @@ def _cells(
                 word
             )
         for cell, own in words.items():
-            held[cell].append(line_of(own, piece.page, rights[cell]))
+            held[cell].append(replace(line_of(own, piece.page, rights[cell]), is_boxed=True))
+    if any(len(own) > len(rejoined(own)) + 2 for own in held.values()):
+        return []  # These are frames, and the tables stand inside them.
     texts = {cell: text_in_cell(own) for cell, own in held.items()}
     found = [tuple(texts.get(owners[row, n], "") for n in columns) for row in reversed(rows)]
     return [row for row in found if any(row)]
 
 
 def unruled_table(bands: Sequence[Sequence[Line]], gutters: Sequence[float], sheet: Sheet) -> Grid:
-    """A row ends at a line across, else at a wider gap, else where the first column goes on."""
-    heights = [band[0].baseline for band in bands]
-    gaps = [above - below for above, below in pairwise(heights)]
-    lines = [rule.at for rule in sheet.across if rule.covers(gutters[0])]
-    ends = [any(below < at < above for at in lines) for above, below in pairwise(heights)]
-    if sum(ends) < 2:
-        is_tight = [gap < min(gaps) + 1.5 for gap in gaps]
-        has_first = [min(piece.left for piece in band) < gutters[0] for band in bands[1:]]
-        is_even = all(is_tight[1:])
-        ends = (
-            has_first
-            if is_even
-            else [ruled or not tight for ruled, tight in zip(ends, is_tight, strict=True)]
-        )
     rights: dict[int, float] = defaultdict(float)
     for piece in (piece for band in bands for piece in band):
         column = bisect(gutters, piece.left)
         rights[column] = max(rights[column], piece.right)
+    by_column = [{bisect(gutters, piece.left): piece for piece in band} for band in bands]
+    lines = [rule.at for rule in sheet.across if rule.covers(gutters[0])]
     rows: list[list[list[Line]]] = []
-    for band, starts in zip(bands, [True, *ends], strict=True):
+    for band, starts in zip(bands, [True, *_row_ends(by_column, lines, rights)], strict=True):
         rows += [[[] for _ in range(len(gutters) + 1)]] * starts
         for piece in band:
             column = bisect(gutters, piece.left)
             rows[-1][column].append(line_of(piece.words, piece.page, rights[column]))
     return Grid([tuple(map(text_in_cell, row)) for row in rows], sheet.number)
+
+
+def _row_ends(
+    bands: Sequence[dict[int, Line]], lines: Sequence[float], rights: dict[int, float]
+) -> list[bool]:
+    """A row ends at a line across; else at a wider gap, or where a cell cannot have been wrapped."""
+    heights = [next(iter(band.values())).baseline for band in bands]
+    ruled = [any(below < at < above for at in lines) for above, below in pairwise(heights)]
+    if sum(ruled) > 1:
+        return ruled
+    gaps = [above - below for above, below in pairwise(heights)]
+    is_even = max(gaps[1:], default=0) < min(gaps) + 1.5
+    ends = []
+    for (above, band), gap, is_ruled in zip(pairwise(bands), gaps, ruled, strict=True):
+        had_room = any(
+            above[n].right + piece.words[0].right - piece.left < rights[n] - _PADDING
+            for n, piece in band.items()
+            if n in above and not has_han(piece.text)
+        )
+        is_new = 0 in band and (is_even or had_room)
+        ends.append(is_ruled or is_new or gap >= min(gaps) + 1.5)
+    return ends

@@ -32,7 +32,7 @@ def read_workbook(data: bytes, origin: Origin) -> list[Reading]:
         closing(openpyxl.load_workbook(io.BytesIO(data), **_AS_SHOWN)) as book,
         ZipFile(io.BytesIO(data)) as archive,
     ):
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             name = clean(sheet.title) if len(sheets) > 1 else None
             try:

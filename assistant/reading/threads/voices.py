@@ -48,7 +48,9 @@ def has_voices(found: Sequence[Signed], acts: ActReader) -> bool:
 def shows_its_speakers(found: Sequence[Signed], acts: ActReader) -> bool:
     """A manual's short lines can pass for names, but carry no times, floors or marks, and ask nothing."""
     signed = [each.post for each in found if each.signature]
-    is_stamped = (post.seconds is not None or post.date or post.floor or post.mark for post in signed)
+    is_stamped = (
+        post.seconds is not None or post.date or post.floor or post.mark for post in signed
+    )
     return any(is_stamped) or converses(signed, acts)
 
 
