@@ -18,7 +18,7 @@ _REF = "refs/indexed"
 _TIMEOUT_SECONDS = 1800
 # Most of a repository's bytes, and never an answer: these are not even downloaded.
 _NOT_DOCUMENTS = """
-    png jpg jpeg gif svg ico webp bmp mp4 mov ttf woff woff2 eot pptx drawio tar gz tgz whl so a bin pb onnx pt npy
+    png jpg jpeg gif svg ico webp bmp mp4 mov ttf woff woff2 eot drawio tar gz tgz whl so a bin pb onnx pt npy
     py pyi c cc cpp cu cuh h hpp inc java scala go rs js jsx ts tsx css scss map proto td mlir sh bat cmake bzl
     yaml yml toml cfg ini lock po patch
     """.split()

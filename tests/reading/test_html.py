@@ -1,6 +1,7 @@
 """Built docs sites, wikis and help centres, in the markup that each really has."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -195,6 +196,14 @@ def test_a_forums_link_box_is_its_link_and_a_quote_stays_a_quote():
     assert as_markdown(post) == (
         "> bob:\n> ```\n> rm -rf /data\n> ```\n\nNo. See:\n\n[Pools](https://example.com/pool)"
     )
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \n"])
+def test_a_web_archive_is_read_whatever_its_line_ends(line_end):
+    saved = (
+        Path(__file__).parents[1] / "inputs/35-confluence-word-export/corpus/faq.doc"
+    ).read_bytes()
+    assert read(line_end.join(saved.splitlines())) == read(saved)
 
 
 def test_a_page_from_confluences_api_is_read():

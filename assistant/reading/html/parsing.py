@@ -4,6 +4,7 @@ import email
 import email.policy
 import html
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -25,7 +26,7 @@ _OPENS_A_BLOCK = re.compile(
 )
 _VERBATIM = re.compile(r"<pre\b.*?(?:</pre>|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.I | re.S)
 _IS_ARCHIVED = re.compile(
-    rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}Content-Type: *multipart/related", re.I
+    rb"(?:\xef\xbb\xbf)?\s*[\w-]+:(?:.+\n){0,20}Content-Type: *multipart/related", re.I
 )
 # What Confluence writes as XML, and what libxml2 reads otherwise than a browser.
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
@@ -51,9 +52,10 @@ def is_html(text: str) -> bool:
 
 def archived_page(data: bytes) -> bytes | None:
     """The page in an MHTML file, such as Confluence's ".doc"."""
-    if not _IS_ARCHIVED.match(data[:4000]):
+    if not _IS_ARCHIVED.match(b"\n".join(data[:4000].splitlines())):
         return None
-    page = email.message_from_bytes(data, policy=email.policy.default).get_body(("html",))
+    mail = b"\n".join(map(bytes.rstrip, data.removeprefix(BOM_UTF8).lstrip().splitlines()))
+    page = email.message_from_bytes(mail, policy=email.policy.default).get_body(("html",))
     content = page.get_payload(decode=True) if page else None
     if page is None or not isinstance(content, bytes):
         raise Unreadable("a web archive with no page in it; save the page as HTML")
