@@ -1,9 +1,11 @@
-"""Fits the act model to eval/examples/acts/: `python eval/fit_acts.py`, 10 to 20 minutes on two cores.
+"""Fits the act model to eval/examples/acts/: `python eval/fit_acts.py`, 10 to 40 minutes on two cores.
 
+With the names of newly added files, it goes on from the present weights, in a tenth of the time.
 A tenth of the examples is kept out of the fit, and the figures that it prints are on those.
 """
 
 import random
+import sys
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -32,6 +34,7 @@ from assistant.models.downloads import fetch_encoder
 Example = tuple[Act, str]
 
 EPOCHS, BATCH, RATE = 8, 32, 3e-3
+REPEATS = 5
 ACTS = list(Act)
 HAS_BFLOAT16 = torch.backends.cpu.get_cpu_capability() == "AVX512"  # Emulated, it is far slower.
 # Courtesy or a detail beside a message does not change what it does.
@@ -41,8 +44,8 @@ PADDING = {
 }
 
 
-def examples() -> tuple[list[Example], list[Example]]:
-    files = sorted(Path(__file__).with_name("examples").glob("acts/*.tsv"))
+def examples(pattern: str = "*.tsv") -> tuple[list[Example], list[Example]]:
+    files = sorted(Path(__file__).with_name("examples").glob(f"acts/{pattern}"))
     rows = [line.split("\t") for file in files for line in file.read_text("utf-8").splitlines()]
     found = [(Act(label), prepared(text)) for label, text in rows]
     is_kept_out = [zlib.crc32(text.encode()) % 10 == 0 for _, text in found]
@@ -117,19 +120,21 @@ def report(kept_out: list[Example]) -> None:
         )
 
 
-def fit_encoder(training: list[Example]) -> None:
-    random.seed(0)
+def fit_encoder(training: list[Example], goes_on: bool) -> None:
     torch.manual_seed(0)
     source = fetch_encoder(BASE, None, "models_dir")
     tokenizer, model = AutoTokenizer.from_pretrained(source), ActModel(source, len(ACTS))
+    epochs, rate = (1, RATE / 4) if goes_on else (EPOCHS, RATE)
+    if goes_on:
+        model.load(WEIGHTS)
     fitted = list(model.fitted().values())
     optimizer = torch.optim.AdamW(fitted)
-    steps = EPOCHS * (len(training) // BATCH + 1)
+    steps = epochs * (len(training) // BATCH + 1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, RATE, steps, pct_start=0.1, anneal_strategy="linear"
+        optimizer, rate, steps, pct_start=0.1, anneal_strategy="linear"
     )
     model.train()
-    for epoch in range(EPOCHS):
+    for epoch in range(epochs):
         for inputs, labels in batches(varied(training), tokenizer):
             with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
                 logits = model(inputs)["acts"].float()
@@ -138,12 +143,16 @@ def fit_encoder(training: list[Example]) -> None:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-        print(f"Epoch {epoch + 1} of {EPOCHS}", flush=True)
+        print(f"Epoch {epoch + 1} of {epochs}", flush=True)
     model.save(WEIGHTS)
 
 
 if __name__ == "__main__":
     fitted_on, others = examples()
-    fit_encoder(fitted_on)
+    random.seed(0)
+    added = [example for name in sys.argv[1:] for example in examples(Path(name).name)[0]]
+    # Some of the others go with them, so that nothing is forgotten.
+    mixed = added * REPEATS + random.sample(fitted_on, len(fitted_on) // 2)
+    fit_encoder(mixed if added else fitted_on, goes_on=bool(added))
     fit_words(fitted_on)
     report(others)

@@ -7,11 +7,12 @@ from hypothesis import HealthCheck, settings
 
 from assistant import Assistant, ModelError, Settings
 from assistant.models.acts import ActReader
+from assistant.models.choice import SMALLEST_MODEL
+from assistant.models.downloads import prepare_gguf
 from assistant.models.encoders import OnnxChecker, OnnxEmbedder, OnnxReranker
 from assistant.settings import FORMER_EMBEDDER
 from assistant.workspace import bundled, cache_dir
 from tests import loopback
-from tests.gguf_writer import small_model as fetch_small_model
 
 settings.register_profile(
     "seeded",
@@ -78,7 +79,13 @@ def checker(checker_or_error):
 @pytest.fixture(scope="session")
 def small_model():
     with one_worker_at_a_time():
-        return fetch_small_model()
+        return prepare_gguf("HuggingFaceTB/SmolLM2-135M-Instruct", None)
+
+
+@pytest.fixture(scope="session")
+def bilingual_model():
+    with one_worker_at_a_time():
+        return prepare_gguf(SMALLEST_MODEL, None)
 
 
 @pytest.fixture(autouse=True)

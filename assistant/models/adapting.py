@@ -44,11 +44,14 @@ class ActModel(torch.nn.Module):  # type: ignore[misc]
         arrays = {name: value.detach().half().numpy() for name, value in self.fitted().items()}
         np.savez_compressed(path, **arrays)
 
-    def merge(self, path: Path) -> "ActModel":
-        """Adds the saved weights in for good, so that they cost nothing when it runs."""
+    def load(self, path: Path) -> None:
         with np.load(path) as saved, torch.no_grad():
             for name, value in self.fitted().items():
                 value.copy_(torch.from_numpy(saved[name]))
+
+    def merge(self, path: Path) -> "ActModel":
+        """Adds the saved weights in for good, so that they cost nothing when it runs."""
+        self.load(path)
         for layer in self._adapted:
             parametrize.remove_parametrizations(layer, "weight")
         return self

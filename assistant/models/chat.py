@@ -1,8 +1,9 @@
 """A GGUF model run by llama.cpp, as a LangChain chat model."""
 
-import ctypes
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,10 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from pydantic import PrivateAttr
 
 from assistant.errors import ModelError
-from assistant.models.encoders import usable_cores
+from assistant.models.machine import usable_cores
+from assistant.models.prompt_cache import PromptCache
 
 _ROLES = {"human": "user", "ai": "assistant"}
-_SEQUENCE: Any = 0
-_LARGEST_SAVED_BYTES = 300_000_000
 _CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "<|im_start|>assistant\n"
@@ -43,31 +43,6 @@ class _InterruptibleLlama(llama_cpp.Llama):
             super().eval(tokens[start : start + self.slice_tokens])
 
 
-class _PromptCaches:
-    """llama.cpp remembers one prompt. This keeps each language's, so that its start is read once."""
-
-    def __init__(self, llama: llama_cpp.Llama) -> None:
-        self._llama, self._current = llama, ""
-        self._saved: dict[str, tuple[list[int], Any]] = {}
-
-    def switch_to(self, opening: str) -> None:
-        llama, leaving, self._current = self._llama, self._current, opening
-        if opening == leaving:
-            return
-        wanted = self._saved.pop(opening, None)
-        size = llama_cpp.llama_state_seq_get_size(llama.ctx, _SEQUENCE)
-        self._saved.clear()  # With the one in use, that makes two.
-        if llama.n_tokens and size <= _LARGEST_SAVED_BYTES:
-            state = (ctypes.c_uint8 * size)()
-            if llama_cpp.llama_state_seq_get_data(llama.ctx, state, size, _SEQUENCE):
-                self._saved[leaving] = llama.input_ids[: llama.n_tokens].tolist(), state
-        if wanted:
-            tokens, state = wanted
-            llama.reset()  # type: ignore[no-untyped-call]
-            if llama_cpp.llama_state_seq_set_data(llama.ctx, state, len(state), _SEQUENCE):
-                llama.input_ids[: len(tokens)], llama.n_tokens = tokens, len(tokens)
-
-
 class LlamaChat(BaseChatModel):
     """Greedy decoding on all cores, and on the GPU where the build has one."""
 
@@ -78,7 +53,7 @@ class LlamaChat(BaseChatModel):
     gpu_layers: int = -1
 
     _llama: _InterruptibleLlama = PrivateAttr()
-    _caches: _PromptCaches = PrivateAttr()
+    _cache: PromptCache = PrivateAttr()
     _formatter: Jinja2ChatFormatter = PrivateAttr()
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
@@ -98,7 +73,7 @@ class LlamaChat(BaseChatModel):
                 f"llama.cpp cannot load {self.path}: it is damaged, too large for this machine "
                 "or no GGUF file. Download it again or pass --model another."
             ) from None
-        self._caches = _PromptCaches(llama)
+        self._cache = PromptCache(llama)
         if self.gpu_layers and llama_cpp.llama_supports_gpu_offload():
             llama.slice_tokens = llama.n_batch
         self._formatter = Jinja2ChatFormatter(
@@ -121,6 +96,17 @@ class LlamaChat(BaseChatModel):
             prompt += "\n</think>\n\n"
         return self._llama.tokenize(prompt.encode(), add_bos=False, special=True)
 
+    def _opening(self, messages: Sequence[BaseMessage]) -> list[int]:
+        """The tokens that come before the last message, whatever it says."""
+        first, second = (
+            self._prompt_tokens([*messages[:-1], messages[-1].model_copy(update={"content": text})])
+            for text in ("a", "?")
+        )
+        return [
+            token
+            for token, _ in takewhile(lambda pair: eq(*pair), zip(first, second, strict=False))
+        ]
+
     def get_num_tokens_from_messages(self, messages: list[BaseMessage], tools: Any = None) -> int:
         return len(self._prompt_tokens(messages))
 
@@ -132,7 +118,8 @@ class LlamaChat(BaseChatModel):
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
         with self._lock:
-            self._caches.switch_to(messages[0].text)
+            self._llama.cancel = None
+            self._cache.start_from(self._opening(messages))
             self._llama.cancel = kwargs.get("cancel")
             chunks: Any = self._llama.create_completion(
                 self._prompt_tokens(messages),

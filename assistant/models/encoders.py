@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from assistant.errors import ModelError
 from assistant.models.downloads import fetch_encoder, local_folder
+from assistant.models.machine import usable_cores
 from assistant.workspace import cache_dir
 
 log = logging.getLogger(__name__)
@@ -60,12 +61,6 @@ def prompts_of(embedder: Embedder) -> Prompts:
 class Reranker(Protocol):
     def score(self, question: str, passages: Sequence[str]) -> list[float]:
         """How well each passage answers the question, as a logit."""
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class OnnxEncoder:

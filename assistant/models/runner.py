@@ -71,7 +71,7 @@ class ChatRunner:
 
     @property
     def _is_llama(self) -> bool:
-        return self._model is not None and self._model._llm_type == "llama.cpp"
+        return not self.remote and self._model is not None and self._model._llm_type == "llama.cpp"
 
     def stream(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
 import openai
@@ -13,6 +14,9 @@ from assistant.settings import Settings
 from assistant.text.hosts import is_loopback
 
 _CONNECT_SECONDS = 3
+# Thinking is on by default, and would use up `answer_tokens`.
+_FOR_TEMPLATES: dict[str, Any] = {"chat_template_kwargs": {"enable_thinking": False}}
+_FOR_OLLAMA: dict[str, Any] = {"reasoning_effort": "none"}
 
 
 def connect(settings: Settings) -> BaseChatModel:
@@ -31,7 +35,7 @@ def connect(settings: Settings) -> BaseChatModel:
         base_url=url, api_key=key, timeout=timeout, max_retries=0, http_client=http
     )
     name = unquote(address.fragment) or _first_model(client)
-    return init_chat_model(
+    model = init_chat_model(
         name,
         model_provider="openai",
         base_url=url,
@@ -41,8 +45,14 @@ def connect(settings: Settings) -> BaseChatModel:
         temperature=0,
         use_responses_api=False,
         stream_usage=False,
-        extra_body={"max_tokens": settings.answer_tokens},  # The name that every server knows.
     )
+    # `max_tokens` is the name that every server knows. A strict one refuses a switch that it does not.
+    first, *others = (
+        model.model_copy(update={"extra_body": {"max_tokens": settings.answer_tokens, **switches}})
+        for switches in (_FOR_TEMPLATES | _FOR_OLLAMA, _FOR_TEMPLATES, {})
+    )
+    refusals = (openai.BadRequestError, openai.UnprocessableEntityError)
+    return cast(BaseChatModel, first.with_fallbacks(others, exceptions_to_handle=refusals))
 
 
 def _first_model(client: openai.OpenAI) -> str:
