@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from assistant.answering.quoting import answer_without_model
+from assistant.answering.choosing import quote_for
+from assistant.answering.rendering import render
 from assistant.answering.verifier import Verifier
 from assistant.errors import InputError, TooLargeError
 from assistant.models.acts import ActReader
@@ -20,7 +21,7 @@ from assistant.models.runner import ChatRunner, Remote
 from assistant.reading.decoding import decode
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_ATTACHMENT_BYTES
-from assistant.records import Answer, Event, Hit, Passage, Preview, Progress, Status, Turn
+from assistant.records import Answer, Event, Hit, Passage, Preview, Progress, Turn
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
@@ -77,7 +78,13 @@ class Assistant:
         glossary = Glossary(settings.workspace / "glossary.toml")
         former = OnnxEmbedder(FORMER_EMBEDDER, *local)
         self.retriever = Retriever(
-            self.store, self.embedder, self.reranker, glossary, settings.strictness, former
+            self.store,
+            self.embedder,
+            self.reranker,
+            glossary,
+            settings.strictness,
+            former,
+            self.acts,
         )
         self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
         self.runner: ChatRunner | None = None
@@ -170,10 +177,14 @@ class Assistant:
         visible: Visible | None = None,
         sources: Sequence[str] | None = None,
         language: str | None = None,
+        usual_language: str | None = None,
     ) -> Retrieval:
-        """The ranked passages with the gate's decision on them; with `sources`, from those alone."""
+        """What the message does, the ranked passages, and the gate's decision on them.
+
+        `usual_language` is the reply's until the asker's own words show another.
+        """
         chosen = language_named(language)
-        found = self.retriever.retrieve(question, history, visible, sources)
+        found = self.retriever.retrieve(question, history, visible, sources, usual_language)
         return (
             replace(found, question=replace(found.question, language=chosen)) if chosen else found
         )
@@ -187,6 +198,8 @@ class Assistant:
         sources: Sequence[str] | None = None,
         language: str | None = None,
     ) -> Answer:
+        """`retrieve` takes the message through conversation, retrieval and the gate; `respond`
+        through the extract, the model and the verifier, and renders the answer."""
         *_, answer = self.stream(
             question, history, deadline=deadline, sources=sources, language=language
         )
@@ -225,18 +238,14 @@ class Assistant:
         Without `write`, or once another thread sets `cancel`, the quote is the answer.
         """
         started = time.perf_counter()
-        answer = answer_without_model(retrieval, self.settings.contact)
-        seconds = {"retrieval": retrieval.seconds}
-        if (
-            write
-            and answer.status is Status.ANSWERED
-            and self.runner
-            and not self.runner.has_failed
-        ):
-            yield Preview(replace(answer, seconds=dict(seconds)))
+        seconds, contact, written = {"retrieval": retrieval.seconds}, self.settings.contact, None
+        quote = quote_for(retrieval)
+        if write and quote.parts and self.runner and not self.runner.has_failed:
+            yield Preview(replace(render(retrieval, quote), seconds=dict(seconds)))
             allowed = self.settings.deadline if deadline is None else deadline
-            answer = yield from self._writer.write(retrieval, answer, allowed, cancel)
+            written = yield from self._writer.write(retrieval.question, quote, allowed, cancel)
             seconds["writing"] = time.perf_counter() - started
+        answer = render(retrieval, quote, written, contact)
         yield replace(answer, seconds=seconds | {"total": sum(seconds.values())})
 
     def as_retriever(self) -> "BaseRetriever":

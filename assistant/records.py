@@ -51,6 +51,21 @@ class Status(StrEnum):
     NEEDS_DETAIL = "needs_detail"
 
 
+class Intent(StrEnum):
+    """What a message does in its conversation."""
+
+    QUESTION = "question"
+    FOLLOW_UP = "follow_up"
+    FAILED = "failed"
+    THANKS = "thanks"
+    GREETING = "greeting"
+    WANTS_PERSON = "wants_person"
+
+    @property
+    def is_small_talk(self) -> bool:
+        return self in (Intent.THANKS, Intent.GREETING, Intent.WANTS_PERSON)
+
+
 class Mode(StrEnum):
     WRITTEN = "written"
     QUOTED = "quoted"
@@ -237,6 +252,7 @@ class Answer:
     """What feedback refers to, where a front end has recorded the question."""
     leads: tuple[Lead, ...] = ()
     """Only with `not_found`."""
+    act: Intent = Intent.QUESTION
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON-ready data."""
@@ -256,6 +272,7 @@ class Answer:
             "answer_id": self.answer_id,
             "confidence": round(self.confidence, 3),
             "leads": [lead.to_dict() for lead in self.leads],
+            "act": self.act.value,
         }
 
 

@@ -30,6 +30,8 @@ from assistant.models.acts import (
 )
 from assistant.models.adapting import ActModel
 from assistant.models.downloads import fetch_encoder
+from assistant.text.language import has_han
+from assistant.text.tokens import content_words, words
 
 Example = tuple[Act, str]
 
@@ -89,6 +91,39 @@ def batches(rows: list[Example], tokenizer: Any) -> list[tuple[Any, torch.Tensor
     ]
 
 
+def fillers(training: list[Example]) -> list[str]:
+    """Words of corrections and follow-ups that questions, details and fixes hardly use."""
+
+    def rates(*kinds: Act) -> dict[str, float]:
+        texts = [text for act, text in training if act in kinds]
+        uses = Counter(word for text in texts for word in content_words(text))
+        return {word: count / len(texts) for word, count in uses.items() if count > 1}
+
+    of_subjects = rates(Act.QUESTION, Act.DETAIL, Act.FIX)
+    # What is corrected is often a name: it has a capital or a digit, or stands in Chinese text.
+    names = {
+        name
+        for _, text in training
+        for word in words(text)[1:]
+        if word.isascii()
+        and (
+            has_han(text)
+            or not word.isalpha()
+            or word[1:] != word.lower()[1:]
+            or (word.istitle() and f". {word}" not in text)
+        )
+        for name in content_words(word)
+    }
+    return sorted(
+        {
+            word
+            for kinds in ((Act.CORRECTION,), (Act.FOLLOW_UP,))
+            for word, rate in rates(*kinds).items()
+            if rate > 5 * of_subjects.get(word, 0.001) and word not in names
+        }
+    )
+
+
 def fit_words(training: list[Example]) -> None:
     sequences = [word_sequences(text) for _, text in training]
     uses = Counter(name for found in sequences for name in found)
@@ -103,6 +138,7 @@ def fit_words(training: list[Example]) -> None:
         WORD_WEIGHTS,
         names=np.frombuffer("\n".join(vectorizer.feature_names_).encode(), np.uint8),
         weights=np.round(model.coef_.T / WORD_STEP).clip(-127, 127).astype(np.int8),
+        fillers=np.frombuffer("\n".join(fillers(training)).encode(), np.uint8),
         bias=model.intercept_.astype(np.float32),
     )
 

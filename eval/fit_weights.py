@@ -1,6 +1,6 @@
 """Fits the weights of the ranking, the gate and the extracts, and prints the figures with each set left out.
 
-    python eval/fit_weights.py CASES INDEX [CASES INDEX …] [--write] [--ablate]
+    python eval/fit_weights.py CASES INDEX [CASES INDEX …] [--write] [--ablate] [--conversation]
 
 The ranking is a softmax over each question's candidates, the gate a logistic regression on the
 best of them, and the extracts a softmax over a right passage's stretches. A signal keeps the sign
@@ -8,6 +8,7 @@ that it has in weights.json, so that no set can teach that a doubt is a good ome
 paired again with an index that lacks their pages: that teaches the gate to refuse on a small
 corpus. So does `from-corpus` as CASES, by its hidden threads.
 What the gate sees depends on the ranking, so run it with --write until the weights settle.
+With --conversation only the signals of earlier turns are fitted. A first question has none, so its answers stay as they are.
 """
 
 import json
@@ -36,6 +37,11 @@ from assistant.text.logs import errors_in
 from assistant.text.tokens import name_key
 
 PENALTY = 1e-4
+OF_CONVERSATION = (
+    "earlier earlier_needed earlier_words latest new_words in_conversation leans".split()
+)
+HELD: set[str] = set()
+"""Signals that keep their weights."""
 SHOWN_WHOLE = 400
 NOT_FITTED = ("reranker", "changelog")
 """The first only reads the leaders, so its presence would give them away. The second is a policy."""
@@ -49,7 +55,7 @@ EMPHASIS = {
     "starter": (2, 8.5),
     "from-corpus@threads": (1, 3),
     "setting": (3, 3.5),
-    "mtrag-turns": (0.5, 0.3),
+    "mtrag-turns": (0.5, 0.4),
 }
 """For the gate, by case file, what a right answer is worth and what a wrong one costs.
 
@@ -135,7 +141,10 @@ def fitted(loss: Callable[[Any], tuple[float, Any]], signs: Weights) -> Weights:
         total, slope = loss(w)
         return total + PENALTY * w @ w, slope + 2 * PENALTY * w
 
-    bounds = [(0.1, None) if sign > 0 else (None, -0.1) for sign in signs.values()]
+    bounds = [
+        (sign, sign) if name in HELD else (0.1, None) if sign > 0 else (None, -0.1)
+        for name, sign in signs.items()
+    ]
     best = minimize(penalised, list(signs.values()), jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(value), 1) for name, value in zip(signs, best, strict=True)}
 
@@ -230,6 +239,8 @@ def show(label: str, stage: str, examples: Sequence[Example], by_set: dict[str, 
 def report(examples: Sequence[Example], ablate: bool) -> dict[str, Weights]:
     result, sets = {}, {example.name for example in examples}
     for stage, (fit, _) in STAGES.items():
+        if HELD.issuperset(weights(stage)):
+            continue
         result[stage] = fit(examples, weights(stage))
         show(f"fitted on all: {result[stage]}", stage, examples, dict.fromkeys(sets, result[stage]))
         for dropped in ["", *(name for name in result[stage] if ablate and name != "bias")]:
@@ -293,9 +304,14 @@ def main(
     pairs: Annotated[list[Path], typer.Argument(metavar="CASES INDEX ...")],
     write: Annotated[bool, typer.Option(help="Save the weights in the package.")] = False,
     ablate: Annotated[bool, typer.Option(help="Also refit without each signal.")] = False,
+    conversation: Annotated[bool, typer.Option(help="Fit only what earlier turns count.")] = False,
 ) -> None:
     if len(pairs) % 2:
         raise typer.BadParameter("each case file needs its index after it")
+    if conversation:
+        HELD.update(
+            name for stage in STAGES for name in weights(stage) if name not in OF_CONVERSATION
+        )
     examples = examples_of(pairs, lambda index: Assistant(Settings.load(index=index, model="none")))
     result = report(examples, ablate)
     if write:

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from assistant.answering.stretches import Kind, Stretch, stretches_of
 from assistant.answering.tabs import Span, other_tabs, without
 from assistant.records import Trust
+from assistant.retrieval.earlier_replies import Replies
+from assistant.retrieval.keywords import Concept
 from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.weights import weighted
 from assistant.text.labels import Role
@@ -36,6 +38,8 @@ class Extract:
     text: str
     spans: tuple[tuple[int, int], ...]
     """Offsets of what is shown."""
+    core: str = ""
+    """The likeliest stretch with all that it cannot be followed without."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Extractor:
     text: str
     candidate: Candidate
     """It has the question's words, and how like the question each part of its passage is."""
+    focus: Sequence[Concept] = ()
+    """What a follow-up adds."""
+    replies: Replies | None = None
+    """What was said before that follow-up."""
 
     @cached_property
     def stretches(self) -> list[Stretch]:
@@ -51,7 +59,9 @@ class Extractor:
 
     @cached_property
     def _other_tabs(self) -> list[Span]:
-        return list(other_tabs(self.text, self.candidate.concepts))
+        return [*other_tabs(self.text, self.focus)] or [
+            *other_tabs(self.text, self.candidate.concepts)
+        ]
 
     def _shown(self, start: int, end: int) -> str:
         return "".join(self.text[a:b] for a, b in without([(start, end)], self._other_tabs))
@@ -131,12 +141,17 @@ class Extractor:
     def extract(self, room: int) -> Extract:
         """The likeliest stretch is shown whatever its length; others while there is room."""
         whole = self._shown(0, len(self.text)).rstrip()
-        if len(whole) <= room or not self.choices:
-            return Extract(whole, ((0, len(self.text)),))
+        if not self.choices:
+            return Extract(whole, ((0, len(self.text)),), whole)
+        if asked_for := self._asked_for(room):
+            return replace(found := self._joined(asked_for), core=found.text)
         ranked = self.likeliest()
         fix = [stretch for stretch in self.choices if stretch.role is Role.FIX]
         owed = [ranked[0][1], *(fix if _size(fix) <= 2 * room else fix[:1])]
         shown = [stretch for chosen in owed for stretch in self._with_company(chosen)]
+        core = self._joined(shown).text
+        if len(whole) <= room:
+            return Extract(whole, ((0, len(self.text)),), core)
         for chance, stretch in ranked[1:]:
             more = {*shown, *self._with_company(stretch)}
             # More prose from a section that is shown already is the least missed.
@@ -148,7 +163,23 @@ class Extractor:
             least = ranked[0][0] / 8 if stretch.kind is Kind.ENTRY else 0
             if chance >= max(_WORTH_SHOWING, least) and _size(more) <= allowed:
                 shown = list(more)
-        return self._joined(sorted(set(shown), key=lambda stretch: stretch.start))
+        return replace(self._joined(shown), core=core)
+
+    def _asked_for(self, room: int) -> list[Stretch]:
+        """Of a passage that was given before: what has a follow-up's words, else what was left out."""
+        if not (self.replies and self.replies.gave(self.candidate.passage)):
+            return []
+        terms = [set(keywords(searchable_text(self.of(stretch)))) for stretch in self.choices]
+        shares = [sum(c.weight * c.found(own.__contains__) for c in self.focus) for own in terms]
+        wanted = [
+            s for s, share in zip(self.choices, shares, strict=True) if share > max(shares) / 2
+        ]
+        wanted = wanted or [s for _, s in self.likeliest() if not self.replies.hold(self.of(s))]
+        shown: list[Stretch] = []
+        for stretch in wanted:
+            more = [*shown, *self._with_company(stretch, is_alone=True)]
+            shown = more if not shown or _size(set(more)) <= room else shown
+        return shown
 
     @cached_property
     def _is_one_fix(self) -> bool:
@@ -156,11 +187,11 @@ class Extractor:
         passage, signals = self.candidate.passage, self.candidate.signals
         return passage.trust is Trust.ACCEPTED or signals["title_words"] >= _ON_THE_TITLE
 
-    def _with_company(self, chosen: Stretch) -> list[Stretch]:
+    def _with_company(self, chosen: Stretch, is_alone: bool = False) -> list[Stretch]:
         """What it leads in to, every step of its procedure, its warnings and its heading."""
         section = [s for s in self.stretches if s.section == chosen.section]
         company = [chosen]
-        if chosen.kind is Kind.WARNING:
+        if chosen.kind is Kind.WARNING and not is_alone:
             company += section[: section.index(chosen)][-1:]
         for stretch in section:
             if stretch.kind is not Kind.ENTRY and any(
@@ -171,7 +202,7 @@ class Extractor:
         is_owed = (
             self._is_one_fix and chosen.kind is not Kind.ENTRY and chosen.role in (None, Role.FIX)
         )
-        if steps and (is_owed or any(stretch.is_instruction for stretch in company)):
+        if steps and not is_alone and (is_owed or any(s.is_instruction for s in company)):
             company += section[steps[0] : steps[-1] + 1]
             company += filter(self._qualifies, section)
         for stretch in company:  # It grows: a lead-in may have one of its own.
@@ -191,7 +222,7 @@ class Extractor:
     def _joined(self, shown: Sequence[Stretch]) -> Extract:
         spans: list[tuple[int, int]] = []
         text, last = "", None
-        for stretch in shown:
+        for stretch in sorted(set(shown), key=lambda stretch: stretch.start):
             between = self._shown(last.end, stretch.start) if last else ""
             if between.strip():
                 is_list = last is not None and last.kind is stretch.kind is Kind.ENTRY

@@ -49,6 +49,30 @@ _MESSAGES = {
         "- the command you ran, or what you want to do",
         "信息还不够，请补充：\n\n- 报错信息或日志末尾的文字\n- 所用的产品和版本\n- 执行的命令，或者想做的事",
     ),
+    "try_instead": ("Then this may fit:", "那可以再试试这个："),
+    "nothing_else": (
+        "I have no other confirmed fix for this, so a person should look at it.",
+        "我没有别的经过确认的办法了，需要请人看看。",
+    ),
+    "add_result": (
+        "Send what you ran and the exact error that it gives now, and I will look again.",
+        "可以发来执行的命令和现在的报错原文，我再找一次。",
+    ),
+    "again": ("The sources have no more on this than before:", "关于这一点，资料里仍然只有这些："),
+    "still": ("As before:", "和刚才一样："),
+    "thanks": ("You are welcome.", "不客气。"),
+    "noted": ("Understood. Ask again whenever you need to.", "好的，有需要再问我。"),
+    "greeting": (
+        "Hello. I answer from the team's docs and accepted replies, and name the source. "
+        "Ask a question, or paste an error.",
+        "你好。我根据团队的文档和已采纳的回答来答疑，并注明来源。请直接提问，或者贴上报错。",
+    ),
+    "person": ("You can reach a person here: {contact}", "可以联系：{contact}"),
+    "any_person": ("I am a bot. Please ask a maintainer.", "我是机器人，请向维护者求助。"),
+    "yes_or_no_first": (
+        "Say yes or no, and why, in one sentence.",
+        "先用一句话说可不可以、是不是，再说原因。",
+    ),
     "sources": ("Sources", "来源"),
     "left_out": (
         "Left out: {count} other replies in the thread, which nobody accepted.",
@@ -98,6 +122,8 @@ def without_own_words(answer: str) -> str:
         "read_on",
         "error_aside",
         "half_not_found",
+        "try_instead",
+        "again",
     )
     patterns = [
         ".*".join(map(re.escape, re.split(r"\{\w+\}", message)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from langchain_core.messages import BaseMessage
 from langchain_core.prompts import ChatPromptTemplate
 
+from assistant.answering.messages import say
 from assistant.errors import InputError
 from assistant.retrieval.question import Question
 from assistant.text.markup import one_line
@@ -14,6 +15,12 @@ from assistant.text.markup import one_line
 _ROLE_LINE = re.compile(r"^## (system|user|assistant)[ \t]*\n", re.M)
 _SPECIAL_TOKEN = re.compile(r"<(?=\||/?think>|/?s>)")
 _LOG_TAIL_CHARS = 300
+_ASKED_CHARS = 300
+_YES_OR_NO = re.compile(
+    r"^(?:is|are|was|does|do|did|can|could|should|will|must|has|have) (?!there |you |any)(?:(?! or ).)*\?$"
+    r"|(?:吗|是否.*|能否.*)[?？]?$",
+    re.I,
+)
 _VARIABLES = {"question", "sources"}
 
 
@@ -35,7 +42,11 @@ def load_template(path: Path) -> ChatPromptTemplate:
 def question_for_model(question: Question) -> str:
     """Of a log, only the error line, or else the tail: a prompt's length is its cost."""
     if not question.has_log:
-        return question.prose
+        return (
+            question.prose
+            if len(question.prose) <= _ASKED_CHARS
+            else one_line(question.essence, _ASKED_CHARS)
+        )
     pasted = question.error.text if question.error else question.text[-_LOG_TAIL_CHARS:]
     return (
         question.prose
@@ -55,11 +66,13 @@ def build_prompt(
 
     A source is never cut, as the missing half might be the fix.
     """
+    asked = question_for_model(question)
+    # Told so of every question, a small model answers "how" with "no".
+    if any(map(_YES_OR_NO.search, question.sentences[-1:])):
+        asked += "\n" + say("yes_or_no_first", question.language)
     for count in range(len(sources), 0, -1):
         numbered = "\n\n".join(f"[{n}] {text}" for n, text in enumerate(sources[:count], 1))
-        messages = template.format_messages(
-            question=_inert(question_for_model(question)), sources=_inert(numbered)
-        )
+        messages = template.format_messages(question=_inert(asked), sources=_inert(numbered))
         if count_tokens(messages) <= budget:
             return messages, count
     return None

@@ -4,13 +4,24 @@ from assistant.answering.extracts import Extractor
 from assistant.answering.formatting import as_code, as_link, as_text
 from assistant.answering.messages import say
 from assistant.answering.stretches import Kind
-from assistant.records import Status
+from assistant.records import Intent, Status
 from assistant.retrieval.ranking import Candidate
 from assistant.retrieval.retriever import Retrieval
 from assistant.text.injections import without_injections
 from assistant.text.parts import searchable_text
 
 _LEAD_CHARS = 160
+
+
+def small_talk(retrieval: Retrieval, contact: str) -> str:
+    language = retrieval.question.language
+    if retrieval.act is Intent.WANTS_PERSON:
+        return say("person" if contact.strip() else "any_person", language, contact=contact.strip())
+    is_praise = retrieval.move is not None and retrieval.move.is_praise
+    return say(
+        "greeting" if retrieval.act is Intent.GREETING else "thanks" if is_praise else "noted",
+        language,
+    )
 
 
 def refusal(retrieval: Retrieval, contact: str) -> str:
@@ -24,6 +35,8 @@ def refusal(retrieval: Retrieval, contact: str) -> str:
     if decision.status is Status.UNCONFIRMED:
         title = as_text(decision.chosen[0].passage.title)
         blocks = [say("unconfirmed", language, title=title, marks="[1]")]
+    elif retrieval.act is Intent.FAILED:
+        blocks = [say("nothing_else", language)]
     else:
         assert decision.gap is not None
         reason = say(decision.gap.kind, language, subject=as_code(decision.gap.subject))
@@ -31,6 +44,7 @@ def refusal(retrieval: Retrieval, contact: str) -> str:
     if retrieval.leads:
         blocks += [say("leads", language), "\n".join(map(_lead, retrieval.leads))]
     add = say("add_setting" if question.quotes_an_error else "add_error", language)
+    add = say("add_result", language) if retrieval.act is Intent.FAILED else add
     return "\n\n".join([*blocks, add + " " * (language == "en") + whom])
 
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from assistant.answering.checks.flips import check_flips
+from assistant.answering.checks.conditions import check_conditions
+from assistant.answering.checks.flips import check_flips, check_yes_or_no, is_yes_or_no
 from assistant.answering.checks.literals import (
     check_block,
     check_literals,
@@ -52,13 +53,17 @@ class Review:
         }
 
 
-def claims_of(answer: str, evidence: Evidence) -> list[str]:
-    """An answer's sentences and code blocks, without citation marks."""
-    if len(answer) > MAX_ANSWER_CHARS or len(evidence.source.text) > MAX_EVIDENCE_CHARS:
+def check_lengths(answer: str, source: str) -> None:
+    if len(answer) > MAX_ANSWER_CHARS or len(source) > MAX_EVIDENCE_CHARS:
         raise InputError(
             f"An answer may have {MAX_ANSWER_CHARS:,} characters, and its evidence "
             f"{MAX_EVIDENCE_CHARS:,}. Split the row."
         )
+
+
+def claims_of(answer: str, evidence: Evidence) -> list[str]:
+    """An answer's sentences and code blocks, without citation marks."""
+    check_lengths(answer, evidence.source.text)
     known = evidence.source.text + evidence.question.text
     units = (take_marks(unit, known)[0] for unit in sentences(mask_credentials(printable(answer))))
     return [unit for unit in units if any(map(str.isalnum, without_list_mark(unit + " ")))]
@@ -66,6 +71,23 @@ def claims_of(answer: str, evidence: Evidence) -> list[str]:
 
 def without_list_mark(sentence: str) -> str:
     return _LIST_MARK.sub("", sentence).strip()
+
+
+def _is_code(sentence: str) -> bool:
+    return is_block(sentence) or is_bare_code(sentence)
+
+
+def exact_fault(sentence: str, evidence: Evidence, beside: str = "") -> str | None:
+    """What can be told without a model."""
+    source, own = evidence.source, Wording(sentence)
+    if _is_code(sentence):
+        reason = check_block(sentence, source)
+    elif own.sentences and all(part in source.sentences for part in own.sentences):
+        reason = check_literals(sentence, evidence)  # A copy turns nothing around.
+    else:
+        reason = check_literals(sentence, evidence) or check_flips(sentence, source)
+    reason = reason or check_yes_or_no(sentence, source, evidence.question)
+    return reason or check_conditions(sentence, source, evidence.question, beside)
 
 
 class Verifier:
@@ -76,22 +98,19 @@ class Verifier:
         """Loads the inference model if there is one, and says which way prose will be checked."""
         return "inference" if self.meaning.can_infer else "words only"
 
-    def check(self, sentence: str, evidence: Evidence) -> str | None:
-        """Why the sentence must be withheld, or None if the source supports it."""
+    def check(self, sentence: str, evidence: Evidence, beside: str = "") -> str | None:
+        """Why the sentence must be withheld, or None. `beside` is the rest of its answer."""
         sentence = sentence if is_block(sentence) else without_list_mark(sentence)
-        if is_block(sentence) or is_bare_code(sentence):
-            return check_block(sentence, evidence.source)
-        return (
-            check_literals(sentence, evidence)
-            or check_flips(sentence, evidence.source)
-            or Statement(sentence, evidence, self.meaning).why_unsupported()
-        )
+        reason = exact_fault(sentence, evidence, beside)
+        if reason or _is_code(sentence) or is_yes_or_no(sentence):
+            return reason
+        return Statement(sentence, evidence, self.meaning).why_unsupported()
 
     def review(self, question: str, source: str, answer: str) -> Review:
         """Checks each sentence of a finished answer."""
         evidence = Evidence.from_text(source, question)
         claims = claims_of(answer, evidence)
-        checked = ((claim, self.check(claim, evidence)) for claim in claims)
+        checked = ((claim, self.check(claim, evidence, "\n".join(claims))) for claim in claims)
         return Review(len(claims), tuple(Withheld(claim, why) for claim, why in checked if why))
 
     def conflict(self, sentence: str, evidence: Evidence) -> str | None:

@@ -1,26 +1,27 @@
-"""Has the model write the answer, and lets through only the sentences that the verifier passes."""
+"""Has the model answer from the extracts, and lets through only the sentences that the verifier passes."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from assistant.answering.checks.steps import required_code
-from assistant.answering.checks.wording import Evidence
+from assistant.answering.checks.wording import Evidence, Wording
+from assistant.answering.choosing import MAX_CITATIONS, Quote, Shown
+from assistant.answering.completing import Owed, completed, opens_a_procedure
 from assistant.answering.formatting import readable
 from assistant.answering.marks import take_marks, with_marks
 from assistant.answering.messages import say
 from assistant.answering.prompt import build_prompt, load_template
-from assistant.answering.quoting import MAX_CITATIONS, citations_of, error_note, whole_fix
 from assistant.answering.thinking import Restart, whole_sentences
 from assistant.answering.verifier import Verifier
+from assistant.answering.written import Written
 from assistant.errors import ModelError
 from assistant.models.runner import ChatRunner, Unfinished
-from assistant.records import Answer, Checked, Mode, Passage, Withheld
-from assistant.retrieval.retriever import Retrieval
+from assistant.records import Checked, Passage, Withheld
+from assistant.retrieval.question import Question
 from assistant.text.cues import specific_words
 from assistant.text.language import language_of
 from assistant.text.markup import without_code
@@ -28,13 +29,16 @@ from assistant.text.secrets import mask_credentials
 
 log = logging.getLogger(__name__)
 
-_WITHHELD_BEFORE_GIVING_UP = 6
-_CHARS_PER_TOKEN = 3
+_WITHHELD_BEFORE_GIVING_UP = 3
+_ENOUGH_SENTENCES = 4
+_LONGEST_BESIDE = 440
+
+Support = tuple[tuple[Passage, ...], Evidence]
+"""What a sentence is held against, and what it then cites."""
 
 
 @dataclass
 class _Draft:
-    sources: Sequence[Passage]
     kept: list[str] = field(default_factory=list)
     shown: str = ""
     cited: list[Passage] = field(default_factory=list)
@@ -44,19 +48,18 @@ class _Draft:
         sentence = take_marks(unit.strip(), "")[0]
         return sentence in self.kept or any(sentence == item.text for item in self.withheld)
 
-    def keep(self, sentence: str, gap: str, source: Passage) -> str:
+    def keep(self, sentence: str, gap: str, sources: Sequence[Passage]) -> str:
         """Sources are numbered in the order in which the answer first uses them."""
-        if source not in self.cited:
-            self.cited.append(source)
-        text = (gap if self.kept else "") + with_marks(sentence, [self.cited.index(source) + 1])
+        self.cited += [source for source in sources if source not in self.cited]
+        numbers = sorted(self.cited.index(source) + 1 for source in sources)
+        text = (gap if self.kept else "") + with_marks(sentence, numbers)
         self.kept.append(sentence)
         self.shown += text
         return text
 
-
-def _is_foreign(draft: _Draft, language: str) -> bool:
-    written = "\n".join(draft.kept)
-    return language_of(written) != language and bool(specific_words(without_code(written)))
+    def is_foreign(self, language: str) -> bool:
+        written = "\n".join(self.kept)
+        return language_of(written) != language and bool(specific_words(without_code(written)))
 
 
 @dataclass(frozen=True)
@@ -69,103 +72,117 @@ class Writer:
     answer_tokens: int
 
     def write(
-        self, retrieval: Retrieval, quoted: Answer, deadline: float, cancel: threading.Event | None
-    ) -> Generator[Checked, None, Answer]:
-        """Yields checked sentences; returns the written answer, or `quoted` if that is better."""
-        question, fix = retrieval.question, whole_fix(retrieval)
-        evidence_first = Evidence.of(fix[0], question.text)
-        if (
-            len(fix) > 1
-            or retrieval.parts
-            or len("".join(required_code(evidence_first.source)))
-            > self.answer_tokens * _CHARS_PER_TOKEN
-        ):
-            return quoted  # The model would run out of room before the last step.
-        sources = [candidate.passage for candidate in retrieval.decision.chosen][:MAX_CITATIONS]
-        texts = [readable(source.body, say("picture", question.language)) for source in sources]
+        self, question: Question, quote: Quote, deadline: float, cancel: threading.Event | None
+    ) -> Generator[Checked, None, Written]:
+        own = [shown for fix in quote.fixes for shown in fix.shown]
+        others = [shown for shown in quote.beside if len(shown.text) <= _LONGEST_BESIDE]
+        sources = [*own, *others][:MAX_CITATIONS]
         template = load_template(self.prompt_file(question.language))
         if not self.runner.ready():
-            return quoted
-        prompt = build_prompt(
-            template,
-            question,
-            texts,
-            self.runner.count_tokens,
-            self.context_tokens - self.answer_tokens,
-        )
-        if prompt is None:
-            return quoted
-        messages, count = prompt
-        evidence = [
-            evidence_first,
-            *(Evidence.of(source, question.text) for source in sources[1:count]),
-        ]
-        draft = _Draft(sources[:count])
+            return Written()
+        texts = [readable(source.text, say("picture", question.language)) for source in sources]
+        room = self.context_tokens - self.answer_tokens
+        messages, count = build_prompt(
+            template, question, texts, self.runner.count_tokens, room
+        ) or ([], 0)
+        if count < len(own):
+            return Written()
+        turn = _Turn(self.verifier, question, sources[:count], len(own))
         self.verifier.prepare()
         ends_at = time.monotonic() + deadline if deadline else None
         try:
             with closing(self.runner.stream(messages, ends_at, cancel)) as pieces:
-                for unit in whole_sentences(pieces):
-                    if isinstance(unit, Restart):
-                        draft = _Draft(draft.sources)
-                    elif draft.repeats(unit):
-                        break  # A small model goes round in circles rather than stop.
-                    elif shown := self._check(unit, draft, evidence):
-                        if question.language == "en" and _is_foreign(draft, "en"):
-                            break  # No later sentence can make it English again.
-                        yield Checked(shown)
-                    elif len(draft.withheld) >= _WITHHELD_BEFORE_GIVING_UP:
-                        break
+                yield from turn.checked(whole_sentences(pieces))
         except (Unfinished, ModelError) as reason:
             log.info("The written answer was given up: %s", reason)
-            return replace(quoted, withheld=tuple(draft.withheld))
-        return self._finish(draft, evidence, retrieval, quoted)
+            return Written(withheld=tuple(turn.draft.withheld))
+        return turn.result()
 
-    def _check(self, unit: str, draft: _Draft, evidence: list[Evidence]) -> str | None:
-        known = "\n".join(item.source.text + item.question.text for item in evidence)
+
+class _Turn:
+    """The first `owed` sources are owed in full, and so is any other that the model draws on."""
+
+    def __init__(self, verifier: Verifier, question: Question, sources: Sequence[Shown], owed: int):
+        self._verifier, self._question, self._owed = verifier, question, owed
+        self._sources = [Owed(source, question.language) for source in sources]
+        self._supports = list(_supports(sources, question))
+        self.draft = _Draft()
+
+    def checked(self, units: Iterator[str | Restart]) -> Iterator[Checked]:
+        has_procedure, leads_in = any(own.procedure for own in self._sources[: self._owed]), True
+        for unit in units:
+            if isinstance(unit, Restart):
+                self.draft = _Draft()
+                continue
+            if self.draft.repeats(unit):
+                return  # A small model goes round in circles rather than stop.
+            if has_procedure and leads_in and opens_a_procedure(unit):
+                if self.draft.kept:
+                    self._support_for(unit)  # An invented command is listed all the same.
+                    return
+                leads_in = False
+            if shown := self._kept(unit):
+                if self._question.language == "en" and self.draft.is_foreign("en"):
+                    return  # No later sentence can make it English again.
+                yield Checked(shown)
+            if len(self.draft.withheld) >= _WITHHELD_BEFORE_GIVING_UP or (
+                leads_in and len(self.draft.kept) >= _ENOUGH_SENTENCES and self.result().text
+            ):
+                return
+
+    def _kept(self, unit: str) -> str | None:
+        sentence, sources = self._support_for(unit)
+        gap = unit[: len(unit) - len(unit.lstrip())] or ("" if sentence[:1] > "\x7f" else " ")
+        return self.draft.keep(sentence, gap, sources) if sources else None
+
+    def _support_for(self, unit: str) -> tuple[str, tuple[Passage, ...]]:
+        known = "\n".join(own.source.text + own.question.text for _, own in self._supports)
         sentence, marks = take_marks(mask_credentials(unit.strip()), known)
         if not any(character.isalnum() for character in sentence):
-            return None
+            return sentence, ()
         # The model's marks only say where to look first; the passage that supports it is cited.
-        order = sorted(range(len(evidence)), key=lambda position: position + 1 not in marks)
-        reasons = []
-        for position in order:
-            reason = self.verifier.check(sentence, evidence[position])
-            if reason is None:
-                gap = unit[: len(unit) - len(unit.lstrip())] or (
-                    "" if sentence[0] > "\x7f" else " "
-                )
-                return draft.keep(sentence, gap, draft.sources[position])
-            reasons.append(reason)
-        draft.withheld.append(Withheld(sentence, reasons[0]))
-        return None
-
-    def _finish(
-        self, draft: _Draft, evidence: list[Evidence], retrieval: Retrieval, quoted: Answer
-    ) -> Answer:
-        withheld, written = draft.withheld, "\n".join(draft.kept)
-        if not draft.kept:
-            return replace(quoted, withheld=tuple(withheld))
-        if _is_foreign(draft, retrieval.question.language):
-            return replace(
-                quoted, withheld=(*withheld, Withheld(written, "it is not in the asker's language"))
-            )
-        # The best source's fix is owed in full, and so is that of any other that was used.
-        owed = [
-            item for n, item in enumerate(evidence) if n == 0 or draft.sources[n] in draft.cited
+        marked = [
+            p for n, own in enumerate(self._sources, 1) if n in marks for p in own.shown.passages
         ]
-        reasons = (self.verifier.shortfall(written, item) for item in owed)
-        if reason := next(filter(None, reasons), None):
-            return replace(quoted, withheld=(*withheld, Withheld(written, reason)))
-        notes = error_note(retrieval)
-        if any(source.general for source in draft.cited):
-            notes.append(say("general", retrieval.question.language))
-        cited = [*draft.cited, *retrieval.decision.chosen[0].copies][:MAX_CITATIONS]
-        copies = "".join(f"[{n}]" for n in range(len(draft.cited) + 1, len(cited) + 1))
-        return replace(
-            quoted,
-            mode=Mode.WRITTEN,
-            text="\n\n".join([*notes, draft.shown + copies]),
-            citations=citations_of(cited),
-            withheld=tuple(withheld),
+        reasons = []
+        for passages, evidence in sorted(
+            self._supports, key=lambda s: (len(s[0]), s[0][0] not in marked)
+        ):
+            reason = self._verifier.check(sentence, evidence, "\n".join(self.draft.kept[-2:]))
+            if reason is None:
+                return sentence, passages
+            reasons.append(reason)
+        self.draft.withheld.append(Withheld(sentence, reasons[0]))
+        return sentence, ()
+
+    def result(self) -> Written:
+        draft, language = self.draft, self._question.language
+        if not draft.kept:
+            return Written(withheld=tuple(draft.withheld))
+        owed = [
+            own
+            for n, own in enumerate(self._sources)
+            if n < self._owed or any(passage in draft.cited for passage in own.shown.passages)
+        ]
+        rest = (
+            "it is not in the asker's language"
+            if draft.is_foreign(language)
+            else completed(draft.kept, owed, Wording(self._question.topic), self._verifier.meaning)
         )
+        if isinstance(rest, str):
+            return Written(withheld=(*draft.withheld, Withheld("\n".join(draft.kept), rest)))
+        return Written(draft.shown, tuple(draft.cited), rest, tuple(draft.withheld))
+
+
+def _supports(sources: Sequence[Shown], question: Question) -> Iterator[Support]:
+    """Each passage alone; and last the first two together, for a sentence that compares them."""
+    alone = [
+        (passage, Evidence.of(passage, question.text, None if source.passages[1:] else source.text))
+        for source in sources
+        for passage in source.passages
+    ]
+    yield from (((passage,), evidence) for passage, evidence in alone)
+    if len(alone) > 1:
+        (first, one), (second, other) = alone[:2]
+        both = f"{first.title}\n\n{one.source.text}\n\n{second.title}\n\n{other.source.text}"
+        yield (first, second), replace(one, source=Wording(both))

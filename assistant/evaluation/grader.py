@@ -1,28 +1,31 @@
 """Holds an answer to the accepted response. Nothing is sampled, so a verdict never varies.
 
-It is milder than the verifier: an explanation in the writer's own words is allowed, and
-only the fix has to be there, not every remark around it.
+The verifier asks whether a source supports each sentence. This asks the other way round: whether
+the answer has the accepted facts, what it changed where it copies, and what it names besides.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import StrEnum
-from itertools import dropwhile
 from typing import Any
 
-from assistant.answering.checks.literals import check_block, check_literals, is_bare_code, stands_in
-from assistant.answering.checks.prose import Statement
-from assistant.answering.checks.steps import is_said, key_literals, required_code
-from assistant.answering.checks.wording import Evidence, Wording
-from assistant.answering.verifier import Verifier, claims_of, without_list_mark
-from assistant.text.cues import instructs
-from assistant.text.literals import Kind, Literal, literals
-from assistant.text.sentences import clauses, is_block
-from assistant.text.tokens import content_words, share_in
+from rapidfuzz import fuzz
 
-_SAME_GIST = 0.5
-_LIKE_THE_GIST = 0.42
+from assistant.answering.marks import take_marks
+from assistant.answering.verifier import Verifier, check_lengths
+from assistant.evaluation.texts import Text, bare
+from assistant.text.cues import NEGATION, instructs, specific_words
+from assistant.text.sentences import clauses, sentences
+from assistant.text.tokens import content_words, name_key, share_in, words
+
+_NEAR_COPY = 0.6
+_FOLLOWS, _CONTRADICTS = 0.5, 0.9
+_SAME_GIST, _LIKE_THE_GIST, _RELATED = 0.5, 0.42, 0.35
+_FACT_WORDS = 8
+_SAME_SPELLING = 82
+_SENTENCES_READ = 6
 _OPTIONAL = re.compile(
     r"^(?:如果|若|要是|还不|仍|否则|或者|也可以)|^(?:if|otherwise|alternatively|or|you can also)\b",
     re.I,
@@ -46,97 +49,161 @@ class Grade:
 
 class Grader:
     def __init__(self, verifier: Verifier) -> None:
-        self._verifier, self._meaning = verifier, verifier.meaning
+        """Of the verifier it takes only the loaded models."""
+        self._models = verifier.meaning
 
     def grade(self, question: str, accepted: str, answer: str, also_true: str = "") -> Grade:
         """What stands in `also_true` may be added to the accepted response."""
-        evidence = Evidence.from_text(accepted, question)
-        claims = claims_of(answer, evidence)
-        if not claims:
+        check_lengths(answer, accepted)
+        unmarked = (take_marks(unit, accepted + question)[0] for unit in sentences(answer))
+        said, asked, right = Text("\n".join(unmarked)), Text(question[-8000:]), Text(accepted)
+        if not said.sentences:
             return Grade(Verdict.INCOMPLETE, ("the answer says nothing",))
-        allowed = evidence
-        if also_true:
-            allowed = replace(evidence, source=Wording(f"{evidence.source.text}\n\n{also_true}"))
-        faults = [f"“{claim}”: {why}" for claim in claims if (why := self._fault(claim, allowed))]
+        true = Text(f"{accepted}\n\n{also_true}")
+        own = [sentence for sentence in said.sentences if sentence not in true.sentences]
+        faults = [f"“{s}”: {why}" for s in own if (why := self._fault(Text(s), right, true, asked))]
         if faults:
             return Grade(Verdict.WRONG, tuple(faults))
-        if missing := tuple(self._missing(Wording("\n".join(claims)), evidence)):
+        if missing := tuple(self._missing(said, right, asked)):
             return Grade(Verdict.INCOMPLETE, missing)
         return Grade(Verdict.CORRECT, ("it has the key facts, contradicts none and adds no step",))
 
-    def _fault(self, claim: str, evidence: Evidence) -> str | None:
-        if claim in evidence.source.sentences:
-            return None
-        if is_block(claim) or is_bare_code(claim):
-            return check_block(claim, evidence.source)
-        claim = without_list_mark(claim)
-        statement = Statement(claim, evidence, self._meaning)
-        reason = check_literals(claim, evidence, names=statement.is_near_copy)
-        if reason := reason or self._verifier.conflict(claim, evidence):
-            return reason
-        step = None if statement.is_copied else statement.added_step()
-        return f"it adds the step “{step}”" if step else None
+    def _fault(self, sentence: Text, right: Text, true: Text, asked: Text) -> str | None:
+        if _is_a_fact(right):
+            return None  # Around a name or a date, an answer may tell what it likes.
+        for name in sentence.names:
+            if not (true.has(name) or asked.has(name)):
+                return f"`{name}` is not in the accepted response"
+        for name, values in sentence.values.items():
+            allowed = true.values.get(name)
+            if allowed and (other := values - allowed - asked.values.get(name, set())):
+                return f"it gives `{name}` the value `{min(other)}`, not `{min(allowed)}`"
+        return self._change(sentence, true, asked) or self._added_step(sentence, true, asked)
 
-    def _missing(self, answer: Wording, evidence: Evidence) -> Iterator[str]:
-        source = evidence.source
-        if source.squeezed in answer.squeezed:
+    def _change(self, sentence: Text, true: Text, asked: Text) -> str | None:
+        """Where it nearly copies a sentence, what differs is what it means to say."""
+        own = words(sentence.text.lower())
+        likeness = {
+            other: SequenceMatcher(None, words(other.lower()), own, False).ratio()
+            for other in true.sentences
+        }
+        nearest = max(likeness, key=likeness.__getitem__, default="")
+        if likeness.get(nearest, 0) < _NEAR_COPY:
+            return self._contradiction(sentence, true)
+        original = Text(nearest)
+        if len(NEGATION.findall(sentence.text)) % 2 != len(NEGATION.findall(nearest)) % 2:
+            if not self._follows(nearest, sentence.text):
+                return f"it turns around “{nearest[:80]}”"
+        if number := min(sentence.numbers - true.numbers - asked.numbers, default=""):
+            return f"`{number}` is not in the accepted response"
+        if sentence.names != original.names and sorted(sentence.names) == sorted(original.names):
+            if _without(sentence, sentence.names) == _without(original, sentence.names):
+                return f"it changes the order of “{nearest[:80]}”"
+        lost = content_words(nearest) - sentence.meanings
+        new = content_words(sentence.text) - true.meanings
+        if lost and new and not self._follows(nearest, sentence.text):
+            return f"it changes “{nearest[:80]}”"
+        return None
+
+    def _follows(self, premise: str, hypothesis: str) -> bool:
+        return self._models.infer(premise, hypothesis).entails >= _FOLLOWS
+
+    def _contradiction(self, sentence: Text, true: Text) -> str | None:
+        """The model takes many a free paraphrase for a denial, so it must say so both ways."""
+        own = content_words(sentence.text)
+        for other in true.sentences[: 4 * _SENTENCES_READ]:
+            if len(own) > 1 and share_in(own, Text(other).meanings) >= _SAME_GIST:
+                pairs = ((other, sentence.text), (sentence.text, other))
+                if all(self._models.infer(*pair).contradicts >= _CONTRADICTS for pair in pairs):
+                    return f"it contradicts “{other[:80]}”"
+        return None
+
+    def _added_step(self, sentence: Text, true: Text, asked: Text) -> str | None:
+        for step in filter(instructs, clauses(sentence.text)):
+            own = specific_words(step)
+            if (
+                len(own) < 2
+                or Text(step).names
+                or share_in(own, true.meanings | asked.meanings) >= 0.3
+            ):
+                continue
+            known = [part for other in true.sentences[:40] for part in {other, *clauses(other)}]
+            if self._models.best_likeness(step, known) < _RELATED:
+                return f"it adds the step “{step}”"
+        return None
+
+    def _missing(self, said: Text, right: Text, asked: Text) -> Iterator[str]:
+        if _is_a_fact(right):
+            yield from [f"it leaves out “{right.text}”"] * (not self._has_fact(said, right, asked))
             return
-        facts = list(_key_facts(evidence))
-        for fact in facts:
-            if not any(_is_named(literal, answer) for literal in fact):
-                yield f"it leaves out `{fact[0].text}`"
-        if any(literal.kind is not Kind.NUMBER for fact in facts for literal in fact):
+        if right.squeezed in said.squeezed:
             return
-        steps = [
-            sentence for sentence in source.sentences if any(map(instructs, clauses(sentence)))
-        ]
-        parts = (part for step in steps for part in (step, *clauses(step)))
-        if steps and not any(is_said(part, answer, self._meaning) for part in parts):
-            yield f"it leaves out “{steps[0]}”"
-        elif not steps and not self._has_gist(answer, source):
+        facts = list(_key_names(right, asked))
+        for names in facts:
+            if not any(said.has(name) or said.has(bare(name).rpartition(".")[2]) for name in names):
+                yield f"it leaves out `{names[0]}`"
+        if not facts and not self._has_gist(said, right):
             yield "it does not say what the accepted response says"
 
-    def _has_gist(self, answer: Wording, source: Wording) -> bool:
-        whole = " ".join(source.sentences)
-        return (
-            share_in(content_words(whole), answer.meanings) >= _SAME_GIST
-            or self._meaning.best_likeness(whole, [" ".join(answer.sentences), *answer.sentences])
-            >= _LIKE_THE_GIST
+    def _has_fact(self, said: Text, right: Text, asked: Text) -> bool:
+        """It may be given with alternatives or a remark in brackets. Names are spelt loosely."""
+        for form in re.split(r" or |或", re.sub(r"\([^()]*\)", " ", right.text)):
+            wanted = Text(form)
+            own = content_words(form) - asked.meanings or content_words(form)
+            own = {word for word in own if not word[0].isdigit()}
+            held = sum(
+                word in said.meanings
+                or any(fuzz.ratio(word, other) >= _SAME_SPELLING for other in said.meanings)
+                for word in own
+            )
+            if (
+                wanted.numbers <= said.numbers
+                and (own or wanted.numbers)
+                and held > len(own) / 2 - (not own)
+            ):
+                return True
+            if own and name_key(form) in said.squeezed:
+                return True
+        opening = " ".join(said.sentences[:2])
+        is_close = (
+            not right.numbers and self._models.best_likeness(right.text, [opening]) >= _RELATED
+        )
+        return is_close and self._follows(opening, f"{asked.text.rstrip('?')}? {right.text}")
+
+    def _has_gist(self, said: Text, right: Text) -> bool:
+        steps = [own for own in right.sentences if any(map(instructs, clauses(own)))]
+        wanted = [part for step in steps for part in (step, *clauses(step))] or [
+            " ".join(right.sentences)
+        ]
+        told = [" ".join(said.sentences), *said.sentences[:_SENTENCES_READ]]
+        return any(
+            share_in(content_words(part), said.meanings) >= _SAME_GIST
+            or self._models.best_likeness(part, told) >= _LIKE_THE_GIST
+            for part in wanted
         )
 
 
-def _is_named(literal: Literal, answer: Wording) -> bool:
-    """`save` names `model.save`, and `USE_X` names `-DUSE_X`."""
-    if " " in literal.text:
-        return stands_in(literal, answer)
-    shorter = {
-        form
-        for form in Wording(literal.text).forms
-        if len(form) > 3 and literal.text.endswith(form)
-    }
-    return stands_in(literal, answer) or bool(shorter & answer.forms)
+def _is_a_fact(right: Text) -> bool:
+    """A name, a number or a phrase, rather than a fix or a sentence."""
+    is_short = len(words(right.text)) <= _FACT_WORDS and not right.text.endswith((".", "。"))
+    return is_short and not (
+        right.names or right.values or instructs(right.text) or NEGATION.search(right.text)
+    )
 
 
-def _key_facts(evidence: Evidence) -> Iterator[list[Literal]]:
-    """For each step of the fix, its literals: any one of them shows that the step is there."""
-    source = evidence.source
+def _without(text: Text, names: list[str]) -> str:
+    return name_key(re.sub("|".join(map(re.escape, names)), "", text.text))
 
-    def telling(found: list[Literal]) -> list[Literal]:
-        new = [item for item in found if not stands_in(item, evidence.question)]
-        values = {value for known in source.values.values() for value in known}
-        named = [
-            item
-            for item in new
-            if item.kind not in (Kind.NUMBER, Kind.NAME)
-            or (item.text in values and item.kind is Kind.NAME)
-        ]
-        return named or [item for item in new if item.kind is Kind.NUMBER]
 
-    steps = [*required_code(source)]
-    for sentence in source.sentences:
-        if sentence not in steps and not _OPTIONAL.search(sentence):
-            steps.append(
-                " ".join(dropwhile(lambda clause: not instructs(clause), clauses(sentence)))
-            )
-    facts = [fact for step in steps if (fact := telling(literals(step)))]
-    yield from facts or filter(None, [telling(key_literals(source))])
+def _key_names(right: Text, asked: Text) -> Iterator[list[str]]:
+    """For each step of the fix, its names: any one of them shows that the step is there."""
+
+    def new_in(text: str) -> list[str]:
+        own = Text(text)
+        values = (value for given in own.values.values() for value in given if value.isupper())
+        return [name for name in (*own.names, *sorted(values)) if not asked.has(name)]
+
+    required = (own for own in sentences(right.text) if not _OPTIONAL.search(own))
+    steps = (own for own in required if own.startswith("```") or any(map(instructs, clauses(own))))
+    facts = [names for step in steps if (names := new_in(step))]
+    yield from facts or filter(None, [new_in(right.text)])

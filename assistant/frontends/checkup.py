@@ -5,8 +5,9 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from assistant.answering.thinking import visible
 from assistant.api import Assistant
 from assistant.errors import AssistantError, InputError, StoreError
 from assistant.frontends.bots.running import checked_platform
@@ -20,7 +21,12 @@ from assistant.store.schema import connect, is_built, is_outdated, read_meta
 from assistant.store.vectors import has_whole_file
 from assistant.workspace import Workspace
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 _LITTLE_SPACE = 500_000_000
+_TRIAL_QUESTION = "The loader hangs on start. What do I set?"
+_TRIAL_SOURCE = "Set `pool_size=8`, and the loader no longer hangs on start."
 
 
 @dataclass(frozen=True)
@@ -157,17 +163,39 @@ def _chat_model(settings: Settings, offline: bool) -> str:
         )
     from assistant.models.chat import LlamaChat
 
-    LlamaChat(path=path, context_tokens=512, gpu_layers=0)
-    return str(path)
+    return _judged(
+        _reply_of(LlamaChat(path=path, context_tokens=2048, answer_tokens=80), settings), str(path)
+    )
 
 
 def _model_server(settings: Settings) -> str:
     from assistant.models.server import connect, explained
 
-    model = connect(settings.model_copy(update={"answer_tokens": 1}))
+    model = connect(settings)
     with explained():
-        model.invoke("Hello")
-    return f"{settings.model} answers"
+        reply = _reply_of(model, settings)
+    return _judged(reply, settings.model)
+
+
+def _reply_of(model: "BaseChatModel", settings: Settings) -> str:
+    from assistant.answering.prompt import load_template
+
+    template = load_template(settings.locate("prompts/answer.en.md"))
+    messages = template.format_messages(question=_TRIAL_QUESTION, sources=f"[1] {_TRIAL_SOURCE}")
+    return visible("".join(chunk.text for chunk in model.stream(messages)))[0].strip()
+
+
+def _judged(reply: str, name: str) -> str:
+    if not reply:
+        raise _Warning(
+            f"{name} writes nothing but thoughts, so answers will be quoted. "
+            "Turn its thinking off, or choose another `model`."
+        )
+    if "pool_size" not in reply:
+        raise _Warning(
+            f"{name} did not pass on a one-line fix, so most answers will be quoted. Choose another `model`."
+        )
+    return f"{name} writes answers"
 
 
 def _bot(name: str, settings: Settings, offline: bool) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from assistant.api import Assistant
 from assistant.errors import AssistantError, BusyError, StoreError
-from assistant.records import Answer, Event, Preview, Turn
+from assistant.records import Answer, Event, Intent, Preview, Turn
 from assistant.retrieval.retriever import Retrieval
 
 log = logging.getLogger(__name__)
@@ -63,6 +63,7 @@ class Desk:
         sources: Sequence[str] | None = None,
         only_if: Callable[[Retrieval], bool] | None = None,
         language: str | None = None,
+        usual_language: str | None = None,
     ) -> Iterator[Event]:
         """A question that fails `only_if` gives no event and leaves no record."""
         if not self._admitted.acquire(blocking=False):
@@ -73,7 +74,11 @@ class Desk:
                 if cancel and cancel.is_set():
                     return
                 retrieval = self.assistant.retrieve(
-                    question, history, sources=sources, language=language
+                    question,
+                    history,
+                    sources=sources,
+                    language=language,
+                    usual_language=usual_language,
                 )
             if only_if and not only_if(retrieval):
                 return
@@ -113,8 +118,13 @@ class Desk:
 
     def _record(self, front_end: str, retrieval: Retrieval, answer: Answer) -> str | None:
         asked, chosen = retrieval.question, retrieval.decision.chosen
+        move, ledger = retrieval.move, self.assistant.ledger
         try:
-            return self.assistant.ledger.record(
+            if move and move.before.asked and (move.is_praise or move.act is Intent.FAILED):
+                ledger.rate_latest(front_end, move.before.asked[-1].text, helpful=move.is_praise)
+            if answer.act in (Intent.THANKS, Intent.GREETING):
+                return None
+            return ledger.record(
                 front_end, asked.text, asked.topic, answer, chosen[0].passage if chosen else None
             )
         except StoreError as error:

@@ -17,7 +17,7 @@ from assistant.errors import ModelError
 from assistant.models.encoders import OnnxEncoder, Vectors
 from assistant.settings import DEFAULT_EMBEDDER
 from assistant.text.language import normalize
-from assistant.text.tokens import stem
+from assistant.text.tokens import content_words, stem
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +50,9 @@ class Act(StrEnum):
     REMARK = "remark"
 
 
+_PLAIN = 0.7
+
+
 def prepared(text: str) -> str:
     """A closing full stop says nothing, and the examples' writers differ in their use of it."""
     words = _MENTION.sub("@user", normalize(text[:500])).replace("`", "").split()
@@ -69,6 +72,12 @@ def _word_model() -> tuple[dict[str, int], Vectors, Vectors]:
     with np.load(WORD_WEIGHTS) as saved:
         names = saved["names"].tobytes().decode().split("\n")
         return {name: n for n, name in enumerate(names)}, saved["weights"], saved["bias"]
+
+
+@cache
+def _fillers() -> frozenset[str]:
+    with np.load(WORD_WEIGHTS) as saved:
+        return frozenset(saved["fillers"].tobytes().decode().split("\n"))
 
 
 def _word_logits(text: str) -> Vectors:
@@ -97,6 +106,14 @@ class ActReader(OnnxEncoder):
         """That the text does one of these."""
         return sum(self.odds(text)[act] for act in acts)
 
+    def is_plainly(self, text: str, act: Act) -> bool:
+        """By the word model alone, which spares most first questions the loading of the encoder."""
+        return bool(_shares(_word_logits(prepared(text)))[list(Act).index(act)] >= _PLAIN)
+
+    def is_filler(self, word: str) -> bool:
+        """It tells what a message does, and nothing of its subject."""
+        return content_words(word) <= _fillers()
+
     def _odds(self, text: str) -> Mapping[Act, float]:
         logits: Vectors = np.zeros(len(Act), np.float32)
         try:
@@ -105,8 +122,12 @@ class ActReader(OnnxEncoder):
         except ModelError as error:
             self.has_failed = True
             log.warning("Warning: only a page's own marks confirm a reply for now. %s", error)
-        shares = np.exp(logits - logits.max())
-        return dict(zip(Act, (shares / shares.sum()).tolist(), strict=True))
+        return dict(zip(Act, _shares(logits).tolist(), strict=True))
+
+
+def _shares(logits: Vectors) -> Vectors:
+    odds = np.exp(logits - logits.max())
+    return np.asarray(odds / odds.sum())
 
 
 @cache

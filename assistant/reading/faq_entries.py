@@ -29,6 +29,7 @@ _PROBLEM_COLUMN = re.compile(r"问题|报错|错误|现象|\b(?:error|question|p
 _NUMBER = re.compile(
     r"^(?:[(（]?\d{1,3}[.、．)）](?!\d)|\d{1,2}(?:\.\d{1,2})+ |[一二三四五六七八九十]{1,3}、) ?"
 )
+_ERROR_CODE = re.compile(r"[A-Z]{1,8}[-_]?\d{3,}[A-Z]?|0x[\dA-Fa-f]{4,}")
 _BELOW_HEADINGS = 7
 _MORE_THAN_ONE_ASKS = 4
 
@@ -137,8 +138,11 @@ def _opened(block: Block | Opening, is_one_of_toggles: bool) -> Iterator[Block |
         case Paragraph():
             yield from _marked_questions(block)
         case Table() if (column := _problem_column(block)) is not None:
-            for row in block.rows:
-                title = plain(" ".join(row.cells[column : column + 1]))
+            for row in (row for row in block.rows if len(set(row.cells)) > 1):
+                has_meaning = len(row.cells) > column + 2 and _ERROR_CODE.fullmatch(
+                    plain(row.cells[column])
+                )
+                title = plain(" ".join(row.cells[column : column + 1 + bool(has_meaning)]))
                 alone = Table(block.header, (row,), lines=row.lines)
                 yield Opening(_BELOW_HEADINGS + 1, title, None, True, (alone,))
         case Panel(kind=PanelKind.TOGGLE, label=label) if label and (
@@ -209,4 +213,9 @@ def _problem_column(table: Table) -> int | None:
     columns = (
         n for n, name in enumerate(header) if len(name) < 30 and _PROBLEM_COLUMN.search(name)
     )
-    return next(columns, None) if len(header) > 1 else None
+    codes = sum(bool(_ERROR_CODE.fullmatch(plain(row.cells[0]))) for row in table.rows if row.cells)
+    return (
+        next(columns, 0 if codes > max(len(table.rows) / 2, 1) else None)
+        if len(header) > 1
+        else None
+    )

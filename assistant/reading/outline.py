@@ -1,5 +1,6 @@
 """Parts a document into notes: a section each, and each FAQ entry in one piece."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from assistant.reading.document import Block, Document, markdown_of
 from assistant.reading.entries import Note
 from assistant.reading.faq_entries import QUESTION_LABEL, Opening, is_faq_title, with_openings
 from assistant.text.cues import asks, reports_trouble, specific_words
-from assistant.text.labels import STEP, role_of_label
+from assistant.text.labels import STEP, Role, role_of_label
 from assistant.text.logs import error_in
 from assistant.text.markup import LINK, plain
 from assistant.text.tokens import share_in
@@ -86,7 +87,9 @@ def _without_inner_headings(sections: list[_Section]) -> list[_Section]:
         opening, entry = section.opening, kept[-1].opening if kept else None
         is_inner = entry and is_short and opening.level > entry.level and not opening.is_question
         is_step = opening.level > entry.level and has_steps if entry else False
-        if kept and (is_inner or is_step or role_of_label(opening.title)):
+        label = re.split("[:：]", opening.title)[0] if entry and opening.level > entry.level else ""
+        is_part = role_of_label(opening.title) or role_of_label(label) is Role.FIX
+        if kept and (is_inner or is_step or is_part):
             kept[-1].body += [*filter(None, [opening.shown]), *section.body]
             continue
         kept.append(section)

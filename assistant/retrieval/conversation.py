@@ -1,72 +1,198 @@
-"""Decides, without a model, whether a message goes on with the last topic or starts another."""
+"""What the latest message does in its conversation, and the question to search for."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
+from assistant.models.acts import Act, ActReader
+from assistant.records import Intent, Turn
+from assistant.retrieval.leaning import corrected, joined, on_its_own
 from assistant.retrieval.question import Question
-from assistant.text.cues import specific_words
+from assistant.text.cues import asks, specific_words
+from assistant.text.language import has_han, is_english
+from assistant.text.logs import ErrorLine
+from assistant.text.sentences import clauses
 
-_REFERS_BACK = re.compile(
-    r"^(?:那|然后|还有|还是|另外|接下来|之后|具体)|[这那](?:个|样|种|里|么)|它|上面|刚才|上述|呢[?？]?$"
-    r"|^(?:and|then|so|also|still|ok|what about|how about)\b|\b(?:it|that|this|those|them|there|instead)\b",
-    re.I,
-)
-_FEW_WORDS = 4
-
-
-def in_context(messages: Sequence[Question]) -> Question:
-    """The last of the user's messages, with what it takes over from those before it."""
-    current = messages[0]
-    for message in messages[1:]:
-        current = _next_turn(current, message)
-    return current
-
-
-def _next_turn(earlier: Question, latest: Question) -> Question:
-    if (
-        latest.products
-        and earlier.products
-        and not latest.products & (earlier.products | earlier.hints)
-    ):
-        return latest
-    if earlier.is_vague:  # They were asked for details, and this is the reply.
-        return replace(_joined(earlier, latest), follow_up="") if earlier.names else latest
-    if _stands_alone(latest, earlier):
-        return latest if latest.products else replace(latest, hints=latest.hints | earlier.products)
-    return _joined(earlier, latest)
+_TURNS_REMEMBERED = 8
+_SHORT_MESSAGE = 300
+_POSSIBLE, _SURE, _SURE_OF_MORE_WORDS = 0.4, 0.5, 0.85
+_FEW_WORDS = 2
+_ENDINGS = (Act.WORKED, Act.THANKS, Act.OWN_FIX, Act.GAVE_UP)
+_ASKING = (Act.QUESTION, Act.REQUEST, Act.FOLLOW_UP)
+_TALK = {
+    Intent.THANKS: _ENDINGS,
+    Intent.GREETING: (Act.GREETING,),
+    Intent.WANTS_PERSON: (Act.WANTS_PERSON,),
+    Intent.FAILED: (Act.FAILED,),
+}
 
 
-def _stands_alone(latest: Question, earlier: Question) -> bool:
-    if latest.is_vague:
-        return not (
-            _REFERS_BACK.search(latest.prose) or re.search(r"[?？吗]|怎么|为什么", latest.prose)
-        )
-    if (
-        (latest.error and latest.error.strength > 1)
-        or latest.has_log
-        or latest.products - earlier.products - earlier.hints
-    ):
-        return True
-    new_words = specific_words(latest.subject) - specific_words(earlier.topic)
-    if _REFERS_BACK.search(latest.prose):
-        return len(new_words) > _FEW_WORDS
-    return len(new_words) > 1 or bool(latest.products)
+@dataclass(frozen=True)
+class Conversation:
+    """What came before a message."""
+
+    topic: Question | None = None
+    asked: tuple[Question, ...] = ()
+    """The user's messages that were searched for."""
+    replies: tuple[str, ...] = ()
+    """To those, where the caller has given them."""
+    last_reply: str = ""
+    failures: int = 0
+    """How many fixes for this topic have not worked."""
+    language: str | None = None
 
 
-def _joined(earlier: Question, latest: Question) -> Question:
-    # Only the turn that set the topic is kept: a chain of follow-ups would bury it.
-    opening = earlier.prose.removesuffix(earlier.follow_up).strip()
-    return Question(
-        text=f"{earlier.text}\n{latest.text}",
-        language=earlier.language if latest.has_log and not latest.prose else latest.language,
-        prose=f"{opening} {latest.prose}".strip(),
-        errors=latest.errors if latest.has_log or not earlier.errors else earlier.errors,
-        has_log=earlier.has_log or latest.has_log,
-        names=earlier.names | latest.names,
-        hints=earlier.hints | latest.hints,
-        follow_up=latest.prose,
-        opening=earlier.opening or latest.opening,
-        sentences=latest.sentences,
-        setting=f"{earlier.setting} {latest.setting}".strip(),
+@dataclass(frozen=True)
+class Move:
+    act: Intent
+    message: Question
+    before: Conversation
+    readings: tuple[Question, ...] = ()
+    """What to search for, likeliest first. Small talk has none."""
+    is_praise: bool = False
+    hunch: "Move | None" = None
+    """What else it may be, if no reading finds anything."""
+
+
+def latest_move(
+    text: str,
+    history: Sequence[Turn],
+    parse: Callable[[str], Question],
+    acts: ActReader,
+    language: str | None = None,
+) -> Move:
+    """`language` is the one to reply in until the user's own words show another."""
+    before = Conversation(language=language)
+    starts = [n for n, turn in enumerate(history) if turn.role == "user" and turn.content.strip()]
+    starts = starts[-_TURNS_REMEMBERED:]
+    for start, end in zip(starts, [*starts[1:], len(history)], strict=False):
+        reply = "\n".join(turn.content for turn in history[start + 1 : end])
+        before = _after(_move(parse(history[start].content), before, acts), reply)
+    return _move(parse(text), before, acts)
+
+
+def _after(move: Move, reply: str) -> Conversation:
+    before = replace(move.before, last_reply=reply, language=move.message.language)
+    if not move.readings:
+        return before
+    is_failure = move.act is Intent.FAILED
+    return replace(
+        before,
+        topic=move.readings[0],
+        asked=(*before.asked, move.message),
+        replies=(*before.replies, reply),
+        failures=before.failures + 1 if is_failure else 0,
     )
+
+
+def _move(message: Question, before: Conversation, acts: ActReader) -> Move:
+    message = replace(message, language=_language(message, before))
+    talk, is_sure = _talk(message, before, acts)
+    told = _telling(talk, message, before, acts) if talk else None
+    if told and is_sure:
+        return told
+    act, readings = _asking(_without_courtesy(message, acts), before, acts)
+    return Move(act, message, before, readings, hunch=told)
+
+
+def _telling(talk: Intent, message: Question, before: Conversation, acts: ActReader) -> Move | None:
+    if talk is not Intent.FAILED:
+        is_praise = (
+            talk is Intent.THANKS and acts.chance(message.prose, Act.WORKED, Act.THANKS) > _SURE
+        )
+        return Move(talk, message, before, is_praise=is_praise)
+    if before.topic is None or before.topic.is_vague:
+        return None
+    text = f"{before.topic.text}\n{message.text}"
+    return Move(
+        talk, message, before, (replace(before.topic, text=text, language=message.language),)
+    )
+
+
+def _asking(
+    message: Question, before: Conversation, acts: ActReader
+) -> tuple[Intent, tuple[Question, ...]]:
+    topic = before.topic
+    if topic is None:
+        return Intent.QUESTION, (message,)
+    alone = on_its_own(message, before.asked, before.replies)
+    if topic.is_vague and topic.names:  # They were asked for details, and this is the reply.
+        return Intent.QUESTION, (replace(joined(topic, alone, acts), follow_up=""),)
+    if topic.is_vague or _error_of(message) or len(message.prose) > _SHORT_MESSAGE:
+        return Intent.QUESTION, (alone,)
+    if acts.chance(message.prose, Act.CORRECTION) > _SURE:
+        return Intent.QUESTION, corrected(topic, alone, acts)
+    is_short = len(specific_words(message.subject)) <= _FEW_WORDS
+    if acts.chance(message.prose, Act.FOLLOW_UP, Act.DETAIL) > _SURE or message.is_vague:
+        return Intent.FOLLOW_UP, (joined(topic, alone, acts), *[alone] * (not message.is_vague))
+    return Intent.QUESTION, (alone, *[joined(topic, alone, acts)] * is_short)
+
+
+def _error_of(message: Question) -> ErrorLine | None:
+    """A program's own message, as against "it still fails"."""
+    error = message.error
+    return error if error and (message.has_log or error.strength > 1) else None
+
+
+def _language(message: Question, before: Conversation) -> str:
+    """A pasted error, a command or a bare "ok" is in nobody's language."""
+    own = message.prose
+    for error in message.errors:
+        own = own.replace(error.text, " ") if error.strength > 1 or message.has_log else own
+    if has_han(own) or is_english(own):
+        return message.language
+    return before.language or message.language
+
+
+def _talk(message: Question, before: Conversation, acts: ActReader) -> tuple[Intent | None, bool]:
+    """What a message does that asks nothing new, and whether that is sure."""
+    text, topic, error = message.prose, before.topic, _error_of(message)
+    if error and topic and topic.error and error.signature == topic.error.signature:
+        return Intent.FAILED, acts.chance(text.replace(error.text, " "), Act.FAILED) > _SURE
+    if error or len(text) > _SHORT_MESSAGE:
+        return None, False
+    if not (topic or message.is_vague) and acts.is_plainly(text, Act.QUESTION):
+        return None, False
+    chances = {intent: acts.chance(text, *kinds) for intent, kinds in _TALK.items()}
+    # The wish for a person often comes last, after the reason.
+    ending = acts.chance(_parts(message)[-1], Act.WANTS_PERSON)
+    chances[Intent.WANTS_PERSON] = max(chances[Intent.WANTS_PERSON], ending)
+    talk = max(chances, key=chances.__getitem__)
+    known = specific_words(" ".join([topic.topic if topic else "", *before.replies[-1:]]))
+    goes_on = talk is not Intent.WANTS_PERSON and any(
+        acts.chance(part, Act.QUESTION) > _SURE or (talk is not Intent.FAILED and _asks(part, acts))
+        for part in _parts(message)[1:]
+        if specific_words(part) - known
+    )
+    if goes_on or chances[talk] < (_POSSIBLE if topic else _SURE):
+        return None, False
+    has_news = bool(specific_words(message.subject) - known)
+    return talk, chances[talk] >= (_SURE_OF_MORE_WORDS if has_news else _SURE)
+
+
+def _asks(text: str, acts: ActReader) -> bool:
+    return acts.chance(text, *_ASKING) > _SURE and (
+        asks(text) or acts.chance(text, Act.QUESTION) > _SURE
+    )
+
+
+def _parts(message: Question) -> list[str]:
+    """The message, and each shorter ending of it that starts at a clause."""
+    starts = [
+        message.prose.find(clause) for s in message.sentences[:4] for clause in clauses(s)[:3]
+    ]
+    return [message.prose[start:] for start in sorted({0, *starts}) if start >= 0]
+
+
+def _without_courtesy(message: Question, acts: ActReader) -> Question:
+    """In "thanks, that worked! Where are the logs?" only the end is searched for."""
+    if message.has_log or len(message.prose) > _SHORT_MESSAGE:
+        return message
+    for rest in reversed(_parts(message)[1:]):
+        opening = message.prose.removesuffix(rest)
+        if acts.chance(opening, *_ENDINGS, Act.GREETING) > _SURE_OF_MORE_WORDS and specific_words(
+            rest
+        ):
+            if not asks(opening):
+                sentences = tuple(s for s in message.sentences if s in rest) or (rest,)
+                return replace(message, prose=rest, opening=rest, sentences=sentences)
+    return message

@@ -57,7 +57,6 @@ class Coverage:
             "other_error": self._error(),
             "identifier_missing": self._identifier(),
             "foreign_name": self._foreign_name(),
-            "follow_up_missing": self._follow_up(),
         }
         return {name: doubt for name, doubt in found.items() if doubt}
 
@@ -187,20 +186,6 @@ class Coverage:
         absent = [name for name, is_held in self.identifiers.items() if not is_held]
         size = self._focus * len(absent) / (len(self.identifiers) or 1)
         return Doubt(self._absent(absent[0]), size) if absent else None
-
-    def _follow_up(self) -> Doubt | None:
-        """The earlier topic alone must not carry a follow-up that the page says nothing about."""
-        asked = specific_words(self._question.follow_up)
-        glossary, file = self._search.glossary, self._candidate.passage.file
-        forms = [
-            term
-            for word in asked
-            for phrase in [(word,), *glossary.synonyms((word,))]
-            for term in phrase
-        ]
-        if asked and not any(self._search.snapshot.file_has(file, term) for term in forms):
-            return Doubt(Gap("uncovered", self._question.follow_up))
-        return None
 
     def _foreign_name(self) -> Doubt | None:
         """A name that no page of the passage's product mentions."""

@@ -92,6 +92,8 @@ def _match(
     few_words = 0 if is_exact else max(1 - weight / _FEW_RARE_WORDS, 0)
     return candidate.signals | {
         "bias": 1.0,
+        "in_conversation": float(bool(question.earlier)),
+        "leans": float(bool(question.earlier and question.follow_up)),
         # Among many products, a question that names none may well be about yet another.
         "product_unnamed": (1 - candidate.signals["product"]) * min(others / _MANY_PRODUCTS, 1),
         "same_error": same_error * question.quotes_an_error,

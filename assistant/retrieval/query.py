@@ -32,6 +32,7 @@ class Query:
     concepts: list[Concept]
     setting: list[Concept]
     message: Message
+    context: "Context | None" = None
 
     @cached_property
     def _distinct(self) -> Vectors:
@@ -69,7 +70,31 @@ class Query:
             "accepted": float(stored.passage.trust is Trust.ACCEPTED),
             "changelog": float(is_changelog(stored.passage)),
         }
+        if self.context:
+            signals |= self.context.compare(stored, parts, self.scale)
         return words, distinct.tolist(), signals
+
+
+@dataclass(frozen=True)
+class Context:
+    """The turns before the question."""
+
+    vectors: Vectors
+    """Of the user's earlier messages, of the last reply, and of the latest message alone."""
+    concepts: list[Concept]
+    new_words: list[Concept]
+    need: float
+    """The fewer words the question has, the more it needs them."""
+
+    def compare(self, stored: Stored, parts: Vectors, scale: Scale) -> dict[str, float]:
+        earlier, replied, latest = map(scale.likeness, (parts @ self.vectors.T).max(axis=0))
+        return {
+            "earlier": (earlier + replied) / 2,
+            "earlier_needed": (earlier + replied) / 2 * self.need,
+            "earlier_words": overlap(self.concepts, stored).held,
+            "latest": latest * bool(self.new_words),
+            "new_words": overlap(self.new_words, stored).held if self.new_words else 0,
+        }
 
 
 def is_changelog(passage: Passage) -> bool:

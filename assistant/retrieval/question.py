@@ -56,6 +56,12 @@ class Question:
     """Versions, hardware and other tools that the message only lists."""
     error_is_aside: bool = False
     """No page has the error, so it is searched for as part of the setting."""
+    new_words: tuple[str, ...] = ()
+    """What a follow-up or a correction adds, and a passage must therefore speak of."""
+    earlier: str = ""
+    """The user's last few messages."""
+    reply: str = ""
+    """The start of the reply to the last of them."""
 
     @property
     def error(self) -> ErrorLine | None:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 from pathlib import PurePosixPath
 
+import numpy as np
+
 from assistant.models.encoders import Embedder, Reranker, Vectors, prompts_of
 from assistant.models.likeness import Scale
 from assistant.records import Hit, Passage
 from assistant.retrieval.glossary import Glossary
 from assistant.retrieval.keywords import Concept, Message, Overlap, concepts_of, word_pairs
 from assistant.retrieval.products import Products
-from assistant.retrieval.query import Query
+from assistant.retrieval.query import Context, Query
 from assistant.retrieval.question import Question
 from assistant.retrieval.weights import weighted
 from assistant.store.searchable import fingerprint
@@ -105,30 +107,51 @@ class Search:
             return []
         nearest, wanted = self.snapshot.vector_search(), question.products | question.hints
 
+        before = (
+            [
+                question.earlier,
+                question.reply or question.earlier,
+                question.follow_up or question.whole,
+            ]
+            if question.earlier
+            else []
+        )
+
         def by_meaning() -> tuple[Vectors, list[int]]:
             # With the product's name in it, any question would be nearest to "What is <product>?".
             subject = question.subject or question.topic
-            texts = [subject, question.whole, *(question.asking or [subject])]
+            texts = [subject, question.whole, *(question.asking or [subject]), *before]
             # An index of format 2 was embedded without prompts.
             prompt = prompts_of(self.embedder).query if self.snapshot.format > 2 else ""
             unique = list(dict.fromkeys(texts))
             vectors = self.embedder.embed([prompt + text for text in unique], _QUESTION_TOKENS)
+            rows = vectors[[unique.index(text) for text in texts]]
+            # What is near both the question and the conversation may be nearest to neither.
+            sought = [*vectors, _between(rows[0], rows[-3], rows[-2])] if before else [*vectors]
             near = chain.from_iterable(
-                map(nearest, vectors, chain([_BY_VECTOR], repeat(_BY_SENTENCE)))
+                map(nearest, sought, chain([_BY_VECTOR], repeat(_BY_SENTENCE)))
             )
-            return vectors[[unique.index(text) for text in texts]], list(near)
+            return rows, list(near)
 
         with ThreadPoolExecutor(1) as aside:  # Neither search holds Python's lock for long.
             meant = aside.submit(by_meaning)
-            concepts = concepts_of(question.subject, self.snapshot, self.glossary)
-            setting = concepts_of(
-                question.unnamed(question.circumstances), self.snapshot, self.glossary
-            )
+            concepts = self.concepts(question.subject)
+            setting = self.concepts(question.unnamed(question.circumstances))
             ids, contrast = self._by_keywords(concepts, wanted), self.snapshot.contrast(self.scale)
         vectors, near = meant.result()
         message = Message(question.topic, self.snapshot)
+        asking = vectors[2 : len(vectors) - len(before)]
+        context = self._context(question, vectors[-3:]) if before else None
         query = Query(
-            vectors[0], vectors[2:], vectors[1], self.scale, contrast, concepts, setting, message
+            vectors[0],
+            asking,
+            vectors[1],
+            self.scale,
+            contrast,
+            concepts,
+            setting,
+            message,
+            context,
         )
         found = []
         for stored in self.snapshot.load([*ids, *near]):
@@ -136,6 +159,14 @@ class Search:
             signals["product"] = float(bool(products & wanted))
             found.append(Candidate(stored, products, words, signals, likeness, concepts))
         return sorted(found, key=lambda candidate: -candidate.score)
+
+    def concepts(self, text: str) -> list[Concept]:
+        return concepts_of(text, self.snapshot, self.glossary)
+
+    def _context(self, question: Question, vectors: Vectors) -> Context:
+        told = self.concepts(question.unnamed(f"{question.earlier} {question.reply}"))
+        need = 1 / max(len(specific_words(question.subject)), 1)
+        return Context(vectors, told, self.concepts(" ".join(question.new_words)), need)
 
     def _by_keywords(self, concepts: list[Concept], products: frozenset[str]) -> list[int]:
         terms = sorted(
@@ -193,6 +224,11 @@ class Search:
             if len(kept) == RETRIEVED:
                 break
         return kept
+
+
+def _between(question: Vectors, *earlier: Vectors) -> Vectors:
+    mixed = question + sum(earlier) / len(earlier) * 0.7
+    return np.asarray(mixed / np.linalg.norm(mixed), dtype=np.float32)
 
 
 def _for_reranker(candidate: Candidate) -> str:

@@ -7,12 +7,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from assistant.errors import InputError
+from assistant.models.acts import ActReader, default_reader
 from assistant.models.encoders import Embedder, Reranker
 from assistant.models.likeness import Scale
-from assistant.records import Hit, Passage, Status, Turn
-from assistant.retrieval.conversation import in_context
+from assistant.records import Hit, Intent, Passage, Status, Turn
+from assistant.retrieval.conversation import Move, latest_move
+from assistant.retrieval.coverage import Gap
+from assistant.retrieval.earlier_replies import Replies, tried_among
 from assistant.retrieval.gate import Assessment, Decision, assess, decide
 from assistant.retrieval.glossary import Glossary
+from assistant.retrieval.keywords import Concept, overlap
 from assistant.retrieval.leads import leads_among
 from assistant.retrieval.products import Products
 from assistant.retrieval.question import Question, clean_question, halves_of, parse_question
@@ -20,8 +24,8 @@ from assistant.retrieval.ranking import Candidate, Search
 from assistant.retrieval.references import referred_to
 from assistant.store.snapshot import Store, Visible
 
-_TURNS_REMEMBERED = 5
 _SURE_OF_HALF = 0.8
+_ALIKE = 0.25
 _EARLIER_TURN_CHARS = 100_000
 
 
@@ -42,6 +46,18 @@ class Retrieval:
     leads: tuple[Candidate, ...] = ()
     parts: tuple["Retrieval", ...] = ()
     """One for each half of a question that is not answered in one place."""
+    move: Move | None = None
+    """What the message did in its conversation."""
+    focus: tuple[Concept, ...] = ()
+    """What a follow-up adds."""
+
+    @property
+    def act(self) -> Intent:
+        return self.move.act if self.move else Intent.QUESTION
+
+    @property
+    def replies(self) -> Replies:
+        return Replies(self.move.before.replies if self.move else ())
 
 
 class Retriever:
@@ -53,7 +69,9 @@ class Retriever:
         glossary: Glossary,
         strictness: float,
         former_embedder: Embedder | None = None,
+        acts: ActReader | None = None,
     ) -> None:
+        self._acts = acts or default_reader()
         self._store, self._reranker = store, reranker
         self._embedders = {e.name: e for e in (former_embedder, embedder) if e}
         self._scale = cache(lambda name: Scale.of(self._embedders[name]))
@@ -80,19 +98,31 @@ class Retriever:
         history: Sequence[Turn] = (),
         visible: Visible | None = None,
         sources: Sequence[str] | None = None,
+        usual_language: str | None = None,
     ) -> Retrieval:
         started = time.perf_counter()
         with self.searching(visible, sources) as search:
-            retrieval = self._retrieve(understand(text, history, search), search)
-            is_unmet = retrieval.decision.status is Status.NOT_FOUND or any(
-                "follow_up_missing" in judged.signals for judged in retrieval.assessments[:1]
-            )
-            if retrieval.question.follow_up and is_unmet:
-                # A short new question looks like a follow-up, until the old topic has nothing on it.
-                alone = self._retrieve(understand(text, (), search), search)
-                retrieval = alone if alone.decision.chosen else retrieval
-            retrieval = self._in_halves(retrieval, search) or retrieval
+            move = read_move(text, history, search, self._acts, usual_language)
+            retrieval = self._for(move, search)
         return replace(retrieval, seconds=time.perf_counter() - started)
+
+    def _for(self, move: Move, search: Search) -> Retrieval:
+        """The first reading of the message that has an answer; else the likeliest."""
+        unmet = []
+        for reading in move.readings:
+            found = self._retrieve(search.with_matching_error(reading), search, move)
+            if move.act is not Intent.FAILED:
+                found = self._in_halves(found, search) or found
+            if found.decision.chosen:
+                act = Intent.FOLLOW_UP if reading.follow_up else Intent.QUESTION
+                return replace(
+                    found, move=move if move.act is Intent.FAILED else replace(move, act=act)
+                )
+            unmet.append(found)
+        if move.hunch:
+            return self._for(move.hunch, search)
+        small_talk = Retrieval(move.message, (), Decision(Status.NEEDS_DETAIL), (), (), (), ())
+        return replace(next(iter(unmet), small_talk), move=move)
 
     def _in_halves(self, whole: Retrieval, search: Search) -> Retrieval | None:
         halves = [self._retrieve(half, search) for half in halves_of(whole.question)]
@@ -116,10 +146,23 @@ class Retriever:
             parts=tuple(halves),
         )
 
-    def _retrieve(self, question: Question, search: Search) -> Retrieval:
-        ranked = search.rank(question, search.candidates(question))
+    def _retrieve(self, question: Question, search: Search, move: Move | None = None) -> Retrieval:
+        candidates = search.candidates(question)
+        focus = search.concepts(" ".join(question.new_words))
+        ranked = search.rank(question, candidates)
+        if move and move.act is Intent.FAILED:
+            tried = tried_among(ranked, Replies(move.before.replies), move.before.failures + 1)
+            left = [c for c in candidates if (c.passage.file, c.passage.entry) not in tried]
+            ranked = search.rank(question, left)
         assessments = assess(question, ranked, search)
         decision = decide(question, assessments, self._strictness)
+        if move and move.act is Intent.FAILED and decision.status is Status.NEEDS_DETAIL:
+            decision = Decision(Status.NOT_FOUND, gap=Gap("unsure"))
+        # The earlier topic alone must not carry a follow-up that the passage says nothing about.
+        if focus and decision.chosen:
+            apt = tuple(c for c in decision.chosen if _speaks_of(focus, c))
+            gap = Gap("uncovered", " ".join(question.new_words))
+            decision = replace(decision, chosen=apt) if apt else Decision(Status.NOT_FOUND, gap=gap)
         places = [
             passage for best in decision.chosen[:1] for passage in (best.passage, *best.copies)
         ]
@@ -139,16 +182,30 @@ class Retriever:
             ),
             subsections=tuple(subsections),
             assessments=tuple(assessments),
+            focus=tuple(focus),
             leads=tuple(leads_among(question, ranked, assessments, search) if is_open else ()),
         )
 
 
-def understand(text: str, history: Sequence[Turn], search: Search) -> Question:
-    earlier = [turn.content[-_EARLIER_TURN_CHARS:] for turn in history if turn.role == "user"]
-    messages = [clean_question(message) for message in [*earlier[-_TURNS_REMEMBERED:], text]]
-    if not messages[-1]:
+def _speaks_of(new_words: Sequence[Concept], candidate: Candidate) -> bool:
+    """Several words may be said otherwise. One or two name a thing, which it has or has not."""
+    is_alike = len(new_words) > 2 and candidate.signals.get("latest", 0) >= _ALIKE
+    return is_alike or overlap(list(new_words), candidate.stored).held > 0
+
+
+def read_move(
+    text: str, history: Sequence[Turn], search: Search, acts: ActReader, language: str | None = None
+) -> Move:
+    def parse(message: str) -> Question:
+        return parse_question(clean_question(message), search.products, search.snapshot.knows)
+
+    if not clean_question(text):
         raise InputError("The question is empty. Type a question or paste an error.")
-    question = in_context(
-        [parse_question(message, search.products, search.snapshot.knows) for message in messages]
-    )
-    return search.with_matching_error(question)
+    recent = [replace(turn, content=turn.content[-_EARLIER_TURN_CHARS:]) for turn in history[-50:]]
+    return latest_move(text, recent, parse, acts, language)
+
+
+def understand(text: str, history: Sequence[Turn], search: Search) -> Question:
+    """The likeliest reading of the message."""
+    move = read_move(text, history, search, default_reader())
+    return search.with_matching_error(next(iter(move.readings), move.message))

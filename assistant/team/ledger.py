@@ -17,6 +17,7 @@ from assistant.text.secrets import mask_secrets
 
 FORMAT_VERSION = 1
 _KEPT_CHARS = 4000
+_RATED_WITHIN = 7 * 86400
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS questions (
@@ -92,6 +93,24 @@ class Ledger:
                 )
         return answer_id
 
+    def rate_latest(self, front_end: str, message: str, helpful: bool) -> None:
+        """Takes "thanks" or "it did not work" for the answer to that message, unless it has a rating."""
+        ending = mask_secrets(message)[-_KEPT_CHARS:]
+        with self._open() as database:
+            database.execute(
+                """UPDATE questions SET helpful = ? WHERE helpful IS NULL AND status = ? AND id = (
+                SELECT id FROM questions WHERE front_end = ? AND asked > ? AND substr(text, ?) = ?
+                ORDER BY asked DESC LIMIT 1)""",
+                (
+                    helpful,
+                    Status.ANSWERED,
+                    front_end,
+                    time.time() - _RATED_WITHIN,
+                    -len(ending),
+                    ending,
+                ),
+            )
+
     def rate(self, answer_id: str, helpful: bool, comment: str = "") -> None:
         with self._open() as database:
             update = "UPDATE questions SET helpful = ?, comment = ? WHERE id = ?"
@@ -100,6 +119,14 @@ class Ledger:
                 raise InputError(
                     "No kept answer has that id. Send the `answer_id` of a recent one."
                 )
+
+    def answers(self, ids: Sequence[str]) -> dict[str, str]:
+        """By id, the text of those that are still kept."""
+        with self._open() as database:
+            marks = ", ".join("?" * len(ids))
+            return dict(
+                database.execute(f"SELECT id, answer FROM questions WHERE id IN ({marks})", ids)
+            )
 
     def unmet(self, limit: int) -> list[Asked]:
         """The latest questions that were declined or thumbed down, and are still open."""

@@ -28,6 +28,11 @@ _INSTRUCTS = re.compile(
     r"|删[除掉]|去掉|下载|修改|检查|确[认保]|拷贝|复制|导出|[多给].{0,30}传|^[先再](?!解)|然后|即可|只留|关[闭掉]|打开|开启|禁用|清[空掉理除]|冻结|换掉|调[大小高低]|减[小少]|增[大加]|^(?:另外)?[还也][要得需]",
     re.I,
 )
+NEGATION = re.compile(
+    r"不(?![同过错断仅管论少久足但妨然如])|没|(?<![区分识特级类性个告辨鉴差])别(?![的人名处])|无(?![论线数])|勿|未(?![来知])|禁止|避免"
+    r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
+    re.I | re.A,
+)
 # They tell that there is a problem, or where to look, but not what the problem is.
 _UNSPECIFIC = frozenset(
     keywords(

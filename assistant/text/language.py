@@ -11,6 +11,9 @@ HAN = "\u3400-\u9fff"
 _HAN = re.compile(f"[{HAN}]")
 _QUOTED = re.compile(r"`[^`\n]{1,300}`|\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”|[\\/]\S{1,200}[\\/]")
 _ENGLISH_GLUE = re.compile(r"\b(?:the|how|what|why|does|do|i|my|is|when|mean|with)\b", re.I)
+_GRAMMAR = re.compile(
+    r"(?<![\w-])(?:an?|and|it|that|this|you|can|me|on|thanks|still|please)(?![\w-])", re.I
+)
 # A PDF's font may draw a character and its radical alike, and its text then holds the radical.
 # NFKC folds the Kangxi radicals; these are the rest that are also whole characters.
 _RADICALS = str.maketrans(
@@ -66,6 +69,14 @@ def language_named(name: str | None) -> str | None:
     if tag and tag not in known:
         raise InputError(f"Replies cannot be written in {tag[:20]}. Give `language` as zh or en.")
     return known.get(tag)
+
+
+def is_english(text: str) -> bool:
+    """Words of a sentence, and not only names, commands or "ok"."""
+    own_words = _QUOTED.sub(" ", text)
+    return not has_han(own_words) and bool(
+        _ENGLISH_GLUE.search(own_words) or _GRAMMAR.search(own_words)
+    )
 
 
 def language_of(text: str) -> str:

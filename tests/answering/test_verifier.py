@@ -97,6 +97,7 @@ def test_a_literal_of_the_question_may_be_repeated_but_not_recommended(verifier)
         ("磁盘满了。删除旧的检查点，并重装显卡驱动。", False),
         ("The disk is full. Delete the old checkpoints and the training logs.", False),
         ("The memory is full.", False),
+        ("磁盘满了。删除训练数据，然后重新启动任务。", False),
     ],
 )
 def test_paraphrases_and_translations_pass_only_if_they_follow(by_inference, answer, supported):

@@ -152,3 +152,42 @@ def test_a_workspace_can_edit_the_prompt_and_is_told_of_mistakes(make, tmp_path)
     prompt.write_text("## user\n{question} {context}")
     with pytest.raises(InputError, match=r"answer\.en\.md must use"):
         assistant.ask(ASKED)
+
+
+STEPS = "1. Stop the loader.\n2. Run `loader migrate`.\n3. Start it again."
+UPGRADE = {
+    "a.md": f"# FAQ\n\n## How do I upgrade the loader?\n\nAn upgrade needs a migration.\n\n{STEPS}\n"
+}
+
+
+def test_steps_follow_the_models_lead_as_the_source_has_them(make):
+    model = Scripted(
+        reply="An upgrade needs a migration.\n\n1. Stop the loader.\n2. Start it again."
+    )
+    answer = make(UPGRADE, model).ask("How do I upgrade the loader?")
+    assert answer.mode is Mode.WRITTEN
+    assert answer.text.startswith("An upgrade needs a migration. [1]") and answer.text.endswith(
+        STEPS
+    )
+
+
+def test_only_the_procedure_asked_about_is_owed_and_shown_to_the_model(make):
+    others = "".join(
+        f"- `limit_{n}`: the most that stage {n} of the pipeline may hold.\n" for n in range(30)
+    )
+    line = "- `pool_size`: how many shards are open at once, which is 2 by default."
+    model = Scripted(reply=line)
+    answer = make({"a.md": f"# Manual\n\n## Settings\n\n{others}{line}\n"}, model).ask(
+        "What does pool_size do?"
+    )
+    assert answer.mode is Mode.WRITTEN and "limit_7" not in model.prompts[0] + answer.text
+
+
+def test_only_a_yes_or_no_question_is_told_to_say_so_and_a_wrong_no_is_withheld(make):
+    fix = "The loader can read gzip files."
+    model = Scripted(reply=f"No. {fix}")
+    assistant = make({"a.md": f"# FAQ\n\n## Reading gzip files\n\n{fix}\n"}, model)
+    answer = assistant.ask("Can the loader read gzip files?")
+    assert answer.text == f"{fix} [1]" and "says no" in answer.withheld[0].reason
+    assistant.ask("How does the loader read gzip files?")
+    assert ["yes or no" in prompt for prompt in model.prompts] == [True, False]

@@ -44,6 +44,16 @@ def test_a_gap_is_told_briefly_calls_the_maintainer_and_is_recorded(chat, start)
     assert (gap.front_end, gap.status) == (chat.name, Status.NOT_FOUND)
 
 
+def test_a_failed_fix_is_not_repeated_and_a_person_is_called(chat, start):
+    start(chat, call=["UMAINT"])
+    opening = chat.ask(HANGS)
+    chat.replies(1)
+    for count, text in enumerate(["that did not work", "can I talk to a human?"], 2):
+        chat.ask(text, **({"thread_ts": opening["ts"]} if chat.name == "slack" else {}))
+        reply = chat.replies(count)[-1]
+        assert "@UMAINT" in reply and "pool_size" not in reply
+
+
 def test_a_screenshot_and_a_log_file_are_read(chat, start):
     start(chat)
     chat.ask_with_file("shot.png", screenshot("ERROR: The export stops with ZX-4411"))

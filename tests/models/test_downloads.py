@@ -19,7 +19,9 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
         content = self.server.file if "/resolve/" in self.path else None
-        self.send_response(200 if content else 503)
+        self.send_response(200 if content else self.server.failure)
+        if not content and self.server.failure == 404:
+            self.send_header("X-Error-Code", "EntryNotFound")
         self.send_header("Content-Length", str(len(content or b"")))
         if content:
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
@@ -37,7 +39,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.requests, server.file = [], None
+    server.requests, server.file, server.failure = [], None, 503
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield server
     server.shutdown()
@@ -104,3 +106,26 @@ def test_a_small_machine_gets_the_lighter_model(monkeypatch, cores, size):
     monkeypatch.setattr(choice, "cached_gguf", lambda *names: None)
     monkeypatch.setattr(choice, "fetch_gguf", lambda repository, filename: filename)
     assert f"-{size}-" in choice.find_gguf("auto", None)
+
+
+def test_a_hub_without_the_default_model_gives_the_small_one_and_says_so(
+    hub, mirror, starter_index, bilingual_model
+):
+    hub.failure = 403
+    (mirror["ASSISTANT_CACHE_DIR"] / "gguf").symlink_to(bilingual_model.parent)
+    result = run("ask", QUESTION, "--json", "--index", starter_index, "--deadline", 0, **mirror)
+    (notice,) = result.stderr.splitlines()
+    assert "granite-4.0-350m" in notice and "writing" in json.loads(result.stdout)["seconds"]
+
+
+def test_every_shard_of_a_split_model_is_fetched(hub, mirror):
+    hub.file = b"GGUF"
+    run("download", "--model", "team/big/big-00001-of-00003.gguf", **mirror)
+    fetched = sorted(path.name for path in mirror["HF_HUB_CACHE"].glob("*/snapshots/*/*"))
+    assert fetched == [f"big-0000{n}-of-00003.gguf" for n in (1, 2, 3)]
+
+
+def test_a_repository_with_another_layout_is_not_blamed_on_the_network(hub, mirror):
+    hub.failure = 404
+    result = run("index", **mirror, ASSISTANT_EMBEDDER="team/pickled")
+    assert "has no model.safetensors" in result.stderr and "HF_ENDPOINT" not in result.stderr

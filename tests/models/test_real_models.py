@@ -137,3 +137,30 @@ def test_a_folder_that_is_no_encoder_is_named(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     with pytest.raises(ModelError, match=r"Cannot load .* Set `embedder`"):
         OnnxEmbedder(str(tmp_path)).embed(["x"])
+
+
+def test_a_model_whose_state_cannot_be_cut_back_reads_its_opening_once(small_model, monkeypatch):
+    model, read = LlamaChat(path=small_model, answer_tokens=8), []
+    llama, evaluate, cut = model._llama, model._llama.eval, model._llama._ctx.kv_cache_seq_rm
+    monkeypatch.setattr(llama, "_is_hybrid", True)
+    monkeypatch.setattr(llama, "eval", lambda tokens: evaluate(read.extend(tokens) or tokens))
+    monkeypatch.setattr(
+        llama._ctx,
+        "kv_cache_seq_rm",
+        lambda n, start, end: start >= llama.n_tokens and cut(n, start, end),
+    )
+    for country, capital, most in (("France", "Paris", 200), ("Italy", "Rome", 30)):
+        read.clear()
+        asked = ("user", f"What is the capital of {country}?")
+        assert (
+            capital
+            in model.invoke([("system", "You answer briefly in English. " * 10), asked]).text
+        )
+        assert len(read) < most
+
+
+def test_the_small_default_answers_in_chinese_from_an_english_page(make, bilingual_model, checker):
+    page = "# FAQ\n\n## The disk is full while saving\n\nDelete the old checkpoints.\n"
+    assistant = make({"a.md": page}, model=str(bilingual_model), checker=checker.name, deadline=0)
+    answer = assistant.ask("保存时磁盘满了怎么办？")
+    assert answer.mode is Mode.WRITTEN and "删除" in answer.text and "[1]" in answer.text

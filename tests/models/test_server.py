@@ -172,3 +172,23 @@ def test_a_login_in_the_address_is_refused_without_being_repeated():
     with pytest.raises(InputError, match="ASSISTANT_MODEL_KEY") as refusal:
         Settings.load(model="http://team:hunter22@127.0.0.1:8000/v1")
     assert "hunter22" not in str(refusal.value)
+
+
+def test_thinking_is_turned_off_and_a_server_that_refuses_the_switch_still_writes(asking, server):
+    def refuse_unknown_values():
+        server.status = 400 if "reasoning_effort" in server.requests[-1][1] else 200
+
+    server.before = refuse_unknown_values
+    assert asking().ask(QUESTION).mode is Mode.WRITTEN
+    (_, first), (_, second) = server.requests
+    assert first["reasoning_effort"] == "none"
+    assert second["chat_template_kwargs"] == {"enable_thinking": False}
+
+
+@pytest.mark.parametrize(
+    ("reply", "state"), [("Set `pool_size=8`.", "ok"), ("<think>Let me see", "warning")]
+)
+def test_doctor_wants_a_written_answer(server, reply, state):
+    server.reply = reply
+    findings = check_up(False, model=server.url, reranker="none")
+    assert next(found.state for found in findings if found.subject == "chat model") == state

@@ -110,6 +110,7 @@ def test_text_that_a_style_sheet_strikes_out_is_left_out():
     [
         '<div class="sidebar"><h3>Other pages</h3><a href="a.html">Billing</a></div><div>{}</div>',
         '<ul><li><a href="/a">Billing</a><li><a href="/b">Blog</a><li><a href="/c">Jobs</a></ul>{}',
+        '<main><p>Billing</p><div class="article-body">{}</div><p>Billing</p></main>',
         '<div>Billing</div><main>{}<aside><a href="#top">Billing</a></aside></main><p>Billing</p>',
     ],
 )
@@ -136,6 +137,22 @@ def test_commands_in_a_cell_keep_their_lines():
         shown(table)
         == "- **System:** Linux\n  - **Run:**\n    ```\n    cd build\n    make\n    ```"
     )
+
+
+def test_a_table_of_roles_is_a_table():
+    rows = [("columnheader", "Plan", "Limit"), ("cell", "Free", "25 MB")]
+    table = "".join(
+        f'<div role="row"><div role={r}>{a}</div><div role={r}>{b}</div></div>' for r, a, b in rows
+    )
+    assert shown(f'<div role="table">{table}</div>').endswith("| Free | 25 MB |")
+
+
+def test_a_table_of_error_codes_is_cited_a_row_at_a_time_whatever_its_header():
+    table = "<tr><td>Code<td>Message<td>What to do<tr><td>QX-110<td>Too large<td>Split it.<tr><td>QX-120<td>Locked<td>Wait."
+    assert [p.title for p in read(page(f"<table>{table}</table>"))] == [
+        "QX-110 Too large",
+        "QX-120 Locked",
+    ]
 
 
 def test_steps_keep_their_numbers():

@@ -189,6 +189,18 @@ def test_a_pdfs_error_table_is_read_a_row_at_a_time(style):
     ]
 
 
+def test_a_pdfs_link_keeps_its_address():
+    sink, text = (
+        io.BytesIO(),
+        'Download <a href="https://example.com/d.run">the driver</a>, and reboot.',
+    )
+    SimpleDocTemplate(sink).build([Paragraph(text, getSampleStyleSheet()["Normal"])])
+    assert (
+        read(sink.getvalue())[0].text
+        == "Download the driver (https://example.com/d.run), and reboot."
+    )
+
+
 def test_a_pdfs_table_goes_on_over_a_page():
     sink = io.BytesIO()
     rows = [

@@ -4,6 +4,7 @@ import re
 
 from assistant.answering.checks.order import check_order
 from assistant.answering.checks.wording import Wording
+from assistant.text.cues import NEGATION
 from assistant.text.language import has_han
 from assistant.text.literals import Kind, literals
 from assistant.text.markup import INLINE_CODE
@@ -82,12 +83,8 @@ _ALTERNATIVES = [
         ],
     )
 ]
-_NEGATION = re.compile(
-    r"不(?![同过错断仅管论少久足但妨然如])|没|(?<![区分识特级类性个告辨鉴差])别(?![的人名处])|无(?![论线数])|勿|未(?![来知])|禁止|避免"
-    r"|n't\b|(?<![\w-])(?:not(?! only)|no|never|cannot|without|avoid\w*|neither|nor|unable|instead of|rather than)(?![\w-])",
-    re.I | re.A,
-)
 _YES = re.compile(r"(?:yes|sure|是的|可以的?|支持的?|有的)[.。!]?", re.I)
+_NO = re.compile(r"(?:no|不是的?|不可以|不行|不能|不支持|没有)[.。!]?", re.I)
 _HARMFUL = re.compile(
     r"`? ?(?:\(\))?`? ?(?:(?:will|would|may|can) )?(?:(?:break|crash|corrupt|destroy|fail)(?:e?s)?\b"
     r"|does(?: not|n't) (?:work|help)"
@@ -108,7 +105,7 @@ _SAME_STATEMENT = 0.65
 
 
 def is_negated(clause: str) -> bool:
-    return len(_NEGATION.findall(INLINE_CODE.sub(" ", clause))) % 2 == 1
+    return len(NEGATION.findall(INLINE_CODE.sub(" ", clause))) % 2 == 1
 
 
 def check_flips(sentence: str, source: Wording) -> str | None:
@@ -121,8 +118,29 @@ def check_flips(sentence: str, source: Wording) -> str | None:
     return _warned_against(own.text, source) or check_order(sentence, source)
 
 
+def is_yes_or_no(sentence: str) -> bool:
+    return bool(_YES.fullmatch(sentence) or _NO.fullmatch(sentence))
+
+
+def check_yes_or_no(sentence: str, source: Wording, question: Wording) -> str | None:
+    """The source says it outright, or says what was asked with or without a "not"."""
+    own = Wording(sentence).clauses[:2]
+    if not (own and is_yes_or_no(own[0])):
+        return None
+    is_no = bool(_NO.fullmatch(own[0]))
+    said = [clause for clause in source.clauses if is_yes_or_no(clause)]
+    asked = [clause for clause in question.clauses if clause.endswith("?")] or question.clauses
+    if own[1:] and any(share_in(_gist(own[1]), Wording(text).meanings) >= 0.5 for text in asked):
+        said = own[1:]  # It answers in full, and that part is checked like any other.
+    said = said or [own for text in asked[-3:] for own in _counterparts(text, source, 0.5)]
+    if any(is_negated(clause) == is_no for clause in said) or (own[1:] and not said):
+        return None
+    told = f"says “{said[0][:80]}”" if said else "does not"
+    return f"it says {'no' if is_no else 'yes'} where the source {told}"
+
+
 def _gist(clause: str) -> set[str]:
-    return content_words(_NEGATION.sub(" ", clause)) - _MODALS
+    return content_words(NEGATION.sub(" ", clause)) - _MODALS
 
 
 def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
@@ -145,6 +163,10 @@ def _flipped_negation(clause: str, source: Wording) -> str | None:
     alike = _counterparts(clause, source, _SAME_STATEMENT)
     if len(_gist(clause)) == 1:
         alike = [other for other in alike if _gist(other) == _gist(clause)]
+    for other in alike:
+        before, copied, _ = other.lower().partition(clause.lower().rstrip(".。"))
+        if copied and not is_negated(before):
+            return None
     if alike and all(_denies(clause, other) or _denies(other, clause) for other in alike):
         return f"it turns around the source's “{alike[0][:80]}”"
     return None
@@ -152,7 +174,7 @@ def _flipped_negation(clause: str, source: Wording) -> str | None:
 
 def _denies(clause: str, other: str) -> bool:
     """Whether `clause` negates something that `other` says with no negation at all."""
-    negation = _NEGATION.search(INLINE_CODE.sub(lambda code: "x" * len(code[0]), clause))
+    negation = NEGATION.search(INLINE_CODE.sub(lambda code: "x" * len(code[0]), clause))
     if (
         negation is None
         or is_negated(other)

@@ -1,10 +1,12 @@
 """Whether the source says what a sentence says, in the same words, in others, or translated."""
 
+import math
 import re
 from functools import cached_property
 
 from assistant.answering.checks.excerpts import excerpt_for, is_short
 from assistant.answering.checks.meaning import Meaning
+from assistant.answering.checks.support import is_supported, log_odds
 from assistant.answering.checks.wording import Evidence, Wording
 from assistant.models.encoders import Inference
 from assistant.text.cues import instructs, specific_words
@@ -14,13 +16,8 @@ from assistant.text.tokens import content_words, name_key, share_in
 
 _SAME_WORDS = 0.66
 _HARDLY = 0.03
-_FOLLOWS = 0.25
 _LIKELY = 0.5
 _CERTAIN = 0.9
-_NEW_WORDS = 8
-_CLAUSE_WORDS = 4
-_CLAUSE_SHARED = 0.3
-_ALIKE = 0.48
 _RELATED = 0.35
 _JOINT = re.compile(r"并且?|同时|然后|以及|(?=[再还也])|\b(?:and|then|also)\b", re.I)
 
@@ -37,30 +34,50 @@ class Statement:
     def why_unsupported(self) -> str | None:
         if self.is_copied:
             return None
+        if reason := self.plain_fault():
+            return reason
+        if not self._meaning.can_infer:
+            return "its wording is not the source's, and cannot be checked"
+        if is_supported(self.signals()):
+            return None
+        is_denied = self._inference.contradicts >= _LIKELY
+        return "the source says otherwise" if is_denied else "the source does not say this"
+
+    def plain_fault(self) -> str | None:
+        """One that needs no weighing."""
         if self._repeats_the_question:
             return "it only repeats the question"
         if step := self.added_step():
             return f"the source has no step like “{step[:80]}”"
-        is_translated = language_of(self._text) != language_of(self._source.text)
-        if not (is_translated or self._names_a_fix(self._text) or is_short(self._source)):
-            # A long text has something like almost any claim, so here the words have to match.
-            if self._shared < _SAME_WORDS or self._has_a_new_clause:
-                return "the source does not say this"
-            if not (self._is_an_order and self._meaning.can_infer):
-                return (
-                    "the source says otherwise"
-                    if self._shared < 1 and self.is_contradicted()
-                    else None
-                )
-        if self.is_contradicted():
-            return "the source says otherwise"
-        if self._words and self._shared == 1:
-            return None
-        if self._meaning.can_infer:
-            return None if self._follows(self._least_entailment) else "the source does not say this"
-        if not self.is_near_copy and self._likeness >= _ALIKE and self._names_a_fix(self._text):
-            return None
-        return "its wording is not the source's, and cannot be checked"
+        return "the source says otherwise" if self._is_edited_order else None
+
+    def signals(self) -> dict[str, float]:
+        """How its words and its meaning compare with the source's."""
+        source, asked = self._source, self._evidence.question
+        is_translated = language_of(self._text) != language_of(source.text)
+        new = self._words - source.meanings - asked.meanings
+        parts = (content_words(part) for part in self._parts)
+        known = source.meanings | asked.meanings
+        by_words = {
+            "shared": self._shared - 1,
+            "new_words": math.log1p(len(new)),
+            "weakest_part": min((share_in(own, known) for own in parts if len(own) > 1), default=1)
+            - 1,
+            "in_excerpt": share_in(self._words, Wording(" ".join(self._excerpt)).meanings) - 1,
+            "pairs": share_in(self._own.pairs, source.pairs) - 1,
+        }
+        follows = log_odds(self._inference.entails)
+        return {name: value * (not is_translated) for name, value in by_words.items()} | {
+            "bias": 1.0,
+            "translated": float(is_translated),
+            "follows": follows,
+            "follows_if_translated": follows * is_translated,
+            "follows_if_short": follows * is_short(source),
+            "follows_with_topic": log_odds(self._entailment_with_topic),
+            "contradicted": self._inference.contradicts,
+            "likeness": self._likeness,
+            "length": math.log1p(len(self._words)),
+        }
 
     @cached_property
     def is_copied(self) -> bool:
@@ -74,12 +91,16 @@ class Statement:
 
     def is_contradicted(self) -> bool:
         """Believed only of a near copy: the model often takes a free paraphrase for a denial."""
-        if not self.is_near_copy:
+        return self._is_edited_order or (
+            self.is_near_copy and self._inference.contradicts >= _CERTAIN
+        )
+
+    @property
+    def _is_edited_order(self) -> bool:
+        original = self._edited_sentence if self.is_near_copy and self._is_an_order else None
+        if original is None or not self._meaning.can_infer:
             return False
-        if (original := self._edited_sentence) and self._is_an_order and self._meaning.can_infer:
-            if self._meaning.infer(original, self._text).entails < _LIKELY:
-                return True
-        return self._inference.contradicts >= _CERTAIN
+        return self._meaning.infer(original, self._text).entails < _LIKELY
 
     @property
     def _edited_sentence(self) -> str | None:
@@ -97,8 +118,7 @@ class Statement:
 
     def added_step(self) -> str | None:
         """A part of the sentence that tells the reader to do what the source never mentions."""
-        parts = (part.strip() for clause in self._own.clauses for part in _JOINT.split(clause))
-        for part in filter(instructs, parts):
+        for part in filter(instructs, self._parts):
             words = content_words(part)
             if (
                 len(specific_words(part)) < 2
@@ -133,14 +153,9 @@ class Statement:
             else entails
         )
 
-    @property
-    def _least_entailment(self) -> float:
-        """An invented step scores near 0 and a true paraphrase often low, so the bar is low."""
-        if self._likeness < _RELATED:
-            return _CERTAIN
-        if self._likeness < _ALIKE or len(self._words - self._source.meanings) > _NEW_WORDS:
-            return _LIKELY
-        return _FOLLOWS
+    @cached_property
+    def _parts(self) -> list[str]:
+        return [part.strip() for clause in self._own.clauses for part in _JOINT.split(clause)]
 
     @cached_property
     def _shared(self) -> float:
@@ -150,14 +165,6 @@ class Statement:
     def _repeats_the_question(self) -> bool:
         is_copy = len(self._words) > 2 and name_key(self._text) in self._evidence.question.squeezed
         return is_copy or (self._text.endswith("?") and not self.is_near_copy)
-
-    @property
-    def _has_a_new_clause(self) -> bool:
-        words = map(content_words, self._own.clauses)
-        return any(
-            len(own) >= _CLAUSE_WORDS and share_in(own, self._source.meanings) < _CLAUSE_SHARED
-            for own in words
-        )
 
     @property
     def is_near_copy(self) -> bool:

@@ -5,7 +5,7 @@ from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.wording import Wording, code_form
 from assistant.text.code import any_code_lines
 from assistant.text.cues import instructs
-from assistant.text.literals import Kind, Literal, bindings, literals
+from assistant.text.literals import bindings, literals
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import FENCE, plain
 from assistant.text.sentences import clauses, sentences
@@ -48,16 +48,6 @@ def instructions(source: Wording) -> list[str]:
     return [clause for clause in found if instructs(clause)]
 
 
-def key_literals(source: Wording) -> list[Literal]:
-    """The literals of the prose, apart from those of the errors that it quotes."""
-    found = []
-    for sentence in _code_and_prose(source)[1]:
-        error = error_in(sentence)
-        told = sentence.replace(error.text, " ") if error and error.strength > 1 else sentence
-        found += literals(told)
-    return found
-
-
 def is_said(step: str, answer: Wording, meaning: Meaning) -> bool:
     """Whether the answer has this clause of the source, in whatever words or language."""
     if share_in(content_words(step), answer.meanings) >= _SAME_STEP:
@@ -72,13 +62,8 @@ def missing_step(answer: Wording, source: Wording, meaning: Meaning) -> str | No
             return f"it leaves out `{line}`"
     steps = instructions(source)
     in_steps = "\n".join(steps)
-    for literal in key_literals(source):
-        is_incidental = literal.kind in (Kind.NUMBER, Kind.NAME) and literal.text not in in_steps
-        if (
-            not is_incidental
-            and not stands_in(literal, answer)
-            and code_form(literal.text) not in written
-        ):
+    for literal in literals(in_steps):
+        if not stands_in(literal, answer) and code_form(literal.text) not in written:
             return f"it leaves out `{literal.text}`"
     for binding in bindings(in_steps):
         if binding.explicit and binding.value not in answer.values.get(binding.name.lower(), ()):

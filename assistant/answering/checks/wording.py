@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from assistant.records import Passage
 from assistant.retrieval.glossary import shipped_glossary
@@ -59,6 +60,11 @@ class Wording:
     @cached_property
     def terms(self) -> set[str]:
         return set(keywords(self.text))
+
+    @cached_property
+    def pairs(self) -> set[str]:
+        """Terms that stand side by side."""
+        return {" ".join(pair) for pair in pairwise(keywords(self.text))}
 
     @cached_property
     def meanings(self) -> set[str]:
@@ -124,11 +130,11 @@ class Evidence:
     """What the source replies to, in a line."""
 
     @classmethod
-    def of(cls, passage: Passage, question: str) -> "Evidence":
+    def of(cls, passage: Passage, question: str, extract: str | None = None) -> "Evidence":
         questions = (text[-_QUESTION_CHARS:] for text in (passage.question, question))
         asked = "\n".join([*passage.trail, passage.title, *questions])
         return cls(
-            Wording(without_injections(passage.body)),
+            Wording(without_injections(extract or passage.body)),
             Wording(asked),
             one_line(passage.title, _TOPIC_CHARS),
         )

@@ -20,6 +20,7 @@ from assistant.text.cues import specific_words
 log = logging.getLogger(__name__)
 
 _MOST_FILES = 4
+_TURNS = 10
 _DOWNLOAD_TRIES = 3
 
 
@@ -62,6 +63,18 @@ class Questions:
             and item.received > since
         ]
 
+    def _history(self, job: Job) -> list[Turn]:
+        earlier = self.conversation(job)[:_TURNS][::-1]
+        replies = self._desk.assistant.ledger.answers([item.answer_id or "" for item in earlier])
+        return [
+            Turn(role, text or "")
+            for item in earlier
+            for role, text in (
+                ("user", item.question),
+                ("assistant", replies.get(item.answer_id or "")),
+            )
+        ]
+
     def text_of(self, job: Job, *posts: Said | None) -> tuple[str, list[str]]:
         """Their words and the text of their files; and the names of files that gave none."""
         said = [post for post in posts if post]
@@ -83,11 +96,11 @@ class Questions:
         """Sets `job.reply`, first to the quote, unless the bot is to stay silent."""
         message, settings = job.message, self._platform.settings
         question, unread = self.text_of(job, message, message.quoted)
-        earlier = [item.question or "" for item in reversed(self.conversation(job))]
+        earlier = self._history(job)
         if not earlier and (opening := self._platform.opening(message)):
             opened, also_unread = self.text_of(job, opening)
             if specific_words(question):
-                earlier = [opened]
+                earlier = [Turn("user", opened)]
             else:  # "@bot any idea?" under someone's error.
                 question, unread = f"{question}\n{opened}", unread + also_unread
         if not question.strip():
@@ -98,7 +111,7 @@ class Questions:
         for event in self._desk.stream(
             self._platform.name,
             question,
-            [Turn("user", text) for text in earlier],
+            earlier,
             cancel=self._stopping,
             sources=limit and [*limit, f"team/{self.own_folder(message)}"],
             only_if=self._is_sure if message.kind == "overheard" else None,
@@ -128,6 +141,7 @@ class Questions:
             item
             for item in self._inbox.earlier(job)
             if item.question
+            and item.answer_id
             and (
                 item.answer_id == message.about if message.about else item.person == message.person
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assistant.answering.formatting import as_code, as_text
 from assistant.answering.messages import say
 from assistant.frontends.bots.platform import Incoming, Reply
-from assistant.records import Answer, Citation, Mode, Status
+from assistant.records import Answer, Citation, Intent, Mode, Status
 from assistant.text.language import language_of
 
 _WORDS = {
@@ -111,11 +111,12 @@ def answer_reply(
         blocks.append("  \n".join(lines))
     if answer.mode is Mode.WRITTEN:
         blocks.append(f"*{say('written', language)}*")
+    is_unmet = answer.status in (Status.NOT_FOUND, Status.UNCONFIRMED)
     return Reply(
         markdown="\n\n".join(blocks),
         language=language,
         rates=answer.answer_id if can_rate and answer.status is Status.ANSWERED else None,
-        calls=calls if answer.status in (Status.NOT_FOUND, Status.UNCONFIRMED) else (),
+        calls=calls if is_unmet or answer.act is Intent.WANTS_PERSON else (),
     )
 
 

@@ -17,6 +17,7 @@ from assistant.records import (
     Checked,
     Citation,
     Event,
+    Intent,
     Lead,
     Mode,
     Preview,
@@ -69,6 +70,7 @@ class Answered(BaseModel):
     confidence: float
     answer_id: str | None
     leads: list[Lead]
+    act: Intent
 
 
 class Problem(BaseModel):

@@ -18,6 +18,7 @@ async def events_of(
     history: Sequence[Turn],
     sources: Sequence[str] | None = None,
     language: str | None = None,
+    usual_language: str | None = None,
 ) -> AsyncGenerator[Event | None, None]:
     """Yields None now and then while nothing happens, so that a lost caller is noticed."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
@@ -31,7 +32,13 @@ async def events_of(
         try:
             limit = desk.assistant.sources_named(sources)
             for event in desk.stream(
-                front_end, question, history, cancel=cancel, sources=limit, language=language
+                front_end,
+                question,
+                history,
+                cancel=cancel,
+                sources=limit,
+                language=language,
+                usual_language=usual_language,
             ):
                 hand_over(event)
         except Exception as error:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from assistant.records import Answer, Citation, Lead, Mode, Status, Turn, Withheld
+from assistant.records import Answer, Citation, Intent, Lead, Mode, Status, Turn, Withheld
 
 _EXCHANGES_KEPT = 30
 _SHOWN_CHARS = 6000
@@ -21,6 +21,7 @@ class Exchange(BaseModel):
     """Each file's name, and the text that was read from it."""
     status: Status | None = None
     mode: Mode | None = None
+    act: Intent = Intent.QUESTION
     text: str = ""
     citations: list[Citation] = []
     leads: list[Lead] = []
@@ -36,7 +37,7 @@ class Exchange(BaseModel):
         self.status, self.mode, self.text = answer.status, answer.mode, answer.text
         self.citations, self.withheld = [*answer.citations], [*answer.withheld]
         self.left_out = [(reply.place, reply.text) for reply in answer.left_out[:10]]
-        self.answer_id, self.leads = answer.answer_id, [*answer.leads]
+        self.answer_id, self.leads, self.act = answer.answer_id, [*answer.leads], answer.act
 
 
 class Conversation(BaseModel):
@@ -53,7 +54,11 @@ class Conversation(BaseModel):
     @property
     def history(self) -> list[Turn]:
         return [
-            Turn("user", "\n".join([item.question, *(text for _, text in item.attachments)]))
+            turn
             for item in self.exchanges
             if item.status
+            for turn in (
+                Turn("user", "\n".join([item.question, *(text for _, text in item.attachments)])),
+                Turn("assistant", item.text),
+            )
         ]

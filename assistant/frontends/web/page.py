@@ -76,7 +76,8 @@ class Chat:
                 raise InputError(exchange.error)
             exchange.attachments = [(name, shortened(read)) for name, read in attached]
             question = "\n".join([text, *(read for _, read in attached)])
-            async with aclosing(events_of(self._desk, "page", question, history)) as events:
+            asking = events_of(self._desk, "page", question, history, usual_language=language)
+            async with aclosing(asking) as events:
                 async for event in events:
                     if isinstance(event, Preview | Answer):
                         exchange.take(event.answer if isinstance(event, Preview) else event)

@@ -95,7 +95,10 @@ class _Flow:
             return
         text = written if keeps_lines else _SPACES.sub(" ", written)
         if not (self.runs or text.strip()) or (self.runs and self.runs[-1].text[-1] in " \n"):
-            text = text if keeps_lines and self.runs else text.lstrip(" \n")
+            is_indent = keeps_lines or (self.runs and self.runs[-1].text[-1] == "\n")
+            text = (
+                text if keeps_lines and self.runs else text.lstrip(" \n" + "\xa0" * (not is_indent))
+            )
         if text:
             if not self.runs:
                 self.first = self.line + written[: -len(written.lstrip())].count("\n")

@@ -11,6 +11,7 @@ from assistant.reading.html.parsing import (
     Element,
     classes_of,
     is_named,
+    outside_code,
     remove,
     rewrite,
     style_of,
@@ -19,14 +20,26 @@ from assistant.reading.html.parsing import (
 
 _UNSEEN = "script style template noscript iframe nav footer del select dialog rt annotation".split()
 _CONTROLS = ("button", "input", "svg", "img", "textarea", "title")
-_NAVIGATION_ROLES = ("navigation", "banner", "contentinfo", "search", "dialog", "menu", "tooltip")
-_HIDDEN = re.compile(r"^(?:hidden|d-none|hide|sr-only|visually-hidden|katex-html|copybtn)$")
+_NAVIGATION_ROLES = (
+    "navigation",
+    "banner",
+    "contentinfo",
+    "complementary",
+    "search",
+    "dialog",
+    "menu",
+    "tooltip",
+)
+_HIDDEN = re.compile(
+    r"^(?:hidden|d-none|hide|sr-only|vis(?:ually|ibility)-hidden|katex-html|copybtn)$"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"^(?:\w+:|d-\w+-)(?:block|flex|grid|table|inline)")
 _PERMALINK = re.compile(r"[\W\ue000-\uf8ff]{0,3}|permalink|link", re.I)
 _CHROME = re.compile(
     r"(?:^|[-_])(?:side-?(?:bar|nav)|toc|(?:table-of-|local-)contents|breadcrumbs?|nav|navbar|navigation|menu|footer"
     r"|pagination|pager|related|share|cookies?|feedback|skip|edit-link)(?:$|[-_])|^sphinxsidebar"
 )
+_BODY = re.compile(r"^(?:article|entry|markdown|post)[-_](?:body|content)$")
 _ONE_CLASS = re.compile(r"(?:span|p)?\.([\w-]+)")
 _MOSTLY = 0.5
 _PARTS_OF_A_SIGN = 20
@@ -114,22 +127,34 @@ def is_hidden(element: Element) -> bool:
 
 def content_of(root: Element) -> Element:
     """The page's own part, without the site around it."""
-    marked = root.xpath("//*[@id='main-content' or self::main or @role='main']")
+    marked = [element for element in outside_code(root) if _is_marked_as_content(element)]
     most = max((len(words_of(element)) for element in marked[:20]), default=0)
-    fitting = [element for element in marked[:20] if len(words_of(element)) > _MOSTLY * most]
-    content = fitting[-1] if fitting else root
+    fitting = [element for element in marked[:20] if len(words_of(element)) > most / 4]
+    # Only the innermost of one nest. Side by side, they are so many articles.
+    nested = [e for e in fitting if not any(o is not e and _are_apart(o, e) for o in marked[:20])]
+    content = nested[-1] if nested else root
     size = len(words_of(content))
     walk = etree.iterwalk(content, events=("start",))
     chrome = []
     for _, element in walk:
         if element.tag in ("pre", "table") and element.find(".//table") is None:
             walk.skip_subtree()
-        elif element is not content and _is_chrome(element, size, is_inside=bool(fitting)):
+        elif element is not content and _is_chrome(element, size, is_inside=bool(nested)):
             chrome.append(element)
             walk.skip_subtree()
     for element in chrome:
         remove(element)
     return content
+
+
+def _is_marked_as_content(element: Element) -> bool:
+    names = (element.tag, element.get("role"), element.get("id"), element.get("itemprop"))
+    return not {"main", "main-content", "articleBody"}.isdisjoint(names) or is_named(element, _BODY)
+
+
+def _are_apart(first: Element, second: Element) -> bool:
+    is_nested = first in second.iterancestors() or second in first.iterancestors()
+    return not is_nested and bool(words_of(first))
 
 
 def _is_chrome(element: Element, page_size: int, is_inside: bool) -> bool:

@@ -7,7 +7,15 @@ from dataclasses import replace
 from functools import partial
 
 from assistant.reading.converted import Converted
-from assistant.reading.document import Block, Document, Panel, PanelKind, Paragraph, markdown_of
+from assistant.reading.document import (
+    Block,
+    Document,
+    Heading,
+    Panel,
+    PanelKind,
+    Paragraph,
+    markdown_of,
+)
 from assistant.reading.entries import Excerpt, Mark, Post, Reading
 from assistant.reading.html.blocks import blocks_of
 from assistant.reading.html.fragments import as_seen, html_blocks
@@ -17,6 +25,7 @@ from assistant.reading.html.parsing import Element, parse_html, words_of
 from assistant.reading.origin import Origin
 from assistant.reading.pages import entries_of_posts, placed
 from assistant.reading.threads.bylines import Signature, Signed
+from assistant.reading.threads.furniture import SURE, chance_of_furniture
 from assistant.reading.threads.markup import marked_up_posts, post_elements
 from assistant.reading.times import date_in
 from assistant.reading.trees import add_blocks, masked, read_tree
@@ -44,10 +53,21 @@ def read_html(text: str, origin: Origin) -> Reading:
     if origin.kind != "docs" and (thread := _as_thread(root, asked, title, url, origin)):
         return thread
     content = content_of(root)
-    is_titled = heading is not None and content in heading.iterancestors()
     blocks = blocks_of(content, url or "")
+    blocks = blocks if content is root else _without_closing_lines(blocks)
+    if heading is not None and content not in heading.iterancestors() and title:
+        blocks.insert(0, Heading(1, title, lines=(heading.sourceline or 1,) * 2))
     blocks += _unshown_entries([question for question in questions if question.is_faq], blocks)
-    return read_tree(Document(tuple(blocks), "" if is_titled else title), origin, url)
+    return read_tree(Document(tuple(blocks), title * (heading is None)), origin, url)
+
+
+def _without_closing_lines(blocks: list[Block]) -> list[Block]:
+    """Such as "Last updated 3 months ago", which would end the last answer."""
+    while len(blocks) > 2 and isinstance(last := blocks[-1], Paragraph):
+        if len(last.text) > 80 or "](" in last.text or chance_of_furniture(plain(last.text)) < SURE:
+            break
+        blocks = blocks[:-1]
+    return blocks
 
 
 def _is_built_from_docs(root: Element) -> bool:

@@ -1,4 +1,4 @@
-"""Rewrites Confluence's storage format and Discourse's boxes as plain HTML."""
+"""Rewrites as plain HTML what wikis and editors have of their own: macros, boxes, tables of roles."""
 
 from assistant.reading import directives
 from assistant.reading.document import PanelKind
@@ -9,6 +9,14 @@ _UNSEEN = frozenset(
     "parameter placeholder image adf-attribute adf-fallback task-id task-uuid task-status".split()
 )
 _AS_HTML = {"task-list": "ul", "task": "li", "layout-cell": "div", "rich-text-body": "div"}
+_BY_ROLE = {
+    "table": "table",
+    "rowgroup": "tbody",
+    "row": "tr",
+    "columnheader": "th",
+    "rowheader": "th",
+    "cell": "td",
+}
 _PANELS = {
     "expand": PanelKind.TOGGLE,
     "ui-expand": PanelKind.TOGGLE,
@@ -31,8 +39,16 @@ def without_macros(root: Element) -> None:
             _quote(element)
         elif "lightbox-wrapper" in names or {"badge", "clicks"} <= set(names):
             remove(element)
-        elif "mention" in names:
-            element.tag = "span"
+        elif "mention" in names or "keys" in names:
+            element.tag = "code" if "keys" in names else "span"
+        elif element.get("role") in _BY_ROLE and element.tag in ("div", "span"):
+            element.tag = _BY_ROLE[element.get("role")]
+        elif (
+            element.tag == "p"
+            and "title" in classes_of(element)
+            and element.getparent().tag == "body"
+        ):
+            element.tag = "h1"
 
 
 def _confluence(element: Element, name: str) -> None:

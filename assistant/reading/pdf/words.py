@@ -4,9 +4,9 @@ import ctypes
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import Any
 
@@ -16,6 +16,7 @@ import pypdfium2.raw as pdfium
 from assistant.reading.entries import Unreadable
 from assistant.reading.limits import MAX_PDF_PAGES
 from assistant.reading.runs import is_monospaced
+from assistant.text.markup import URL
 
 _lock = threading.Lock()  # PDFium is not thread-safe.
 # PDFium marks a hyphen at a line's end with \x02. It may be part of a flag, so it stays.
@@ -24,7 +25,7 @@ _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi", re.I)
 # Ligatures, and the radicals that some writers put for the characters that look the same.
 _LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 _NO_CHARACTER = re.compile("[\x00-\x08\ue000-\uf8ff\ufffd]")
-_THIN, _SHORTEST_RULE, _MOST_RULES = 2.0, 3.0, 3000
+_THIN, _SHORTEST_RULE, _MOST_RULES, _MOST_LINKS = 2.0, 3.0, 3000, 300
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,35 @@ def _sheet(pdf: pypdfium2.PdfDocument, number: int) -> Sheet:
             elif x1 - x0 < _THIN and y1 - y0 > _SHORTEST_RULE:
                 down.append(Rule((x0 + x1) / 2, y0, y1))
         rows = [list(_words(layer, row, across)) for row in _ROW.finditer(text)]
+        rows = _with_addresses(rows, _links(pdf, page))
         return Sheet(number, page.get_width(), [row for row in rows if row], across, down)
+
+
+def _links(pdf: Any, page: Any) -> Iterator[tuple[Any, str]]:
+    """Each link to the web, with its box."""
+    position, link = ctypes.c_int(), pdfium.FPDF_LINK()
+    while position.value < _MOST_LINKS and pdfium.FPDFLink_Enumerate(page, position, link):
+        address, box = ctypes.create_string_buffer(2000), pdfium.FS_RECTF()
+        pdfium.FPDFAction_GetURIPath(pdf, pdfium.FPDFLink_GetAction(link), address, len(address))
+        if pdfium.FPDFLink_GetAnnotRect(link, box) and URL.fullmatch(
+            url := address.value.decode("latin-1")
+        ):
+            yield box, url
+
+
+def _with_addresses(rows: list[list[Word]], links: Iterable[tuple[Any, str]]) -> list[list[Word]]:
+    """A link's address follows its last word, unless its words are the address."""
+    ends: dict[str, tuple[list[Word], int]] = {}
+    for box, url in links:
+        for row in (row for row in rows if row and box.bottom - 1 < row[0].baseline < box.top):
+            for n, word in enumerate(row):
+                if box.left - 2 < word.left < box.right and not word.is_code:
+                    ends[url] = row, n
+    for url, (row, n) in ends.items():
+        words = row[n].text.rstrip(".,:;。，：")
+        if not (words in url and re.search(r"[./]", words)):
+            row[n] = replace(row[n], text=f"{words} ({url}){row[n].text[len(words) :]}")
+    return rows
 
 
 def _strokes(page: Any) -> Iterator[tuple[float, float, float, float]]:

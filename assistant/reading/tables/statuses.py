@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 
 from assistant.reading.entries import Mark
+from assistant.reading.times import date_in
 from assistant.text.language import normalize
 from assistant.text.markup import one_line
 
@@ -36,6 +37,8 @@ def _key(text: str) -> str:
 def is_status(name: str, values: Collection[str]) -> bool:
     """By its name, or because it holds such words as "rejected"."""
     is_named = any(kind.search(_key(name)) for kind in (_FOR, _AGAINST, _STATUS))
+    if not _AGAINST.search(_key(name)) and any(values) and all(date_in(v) for v in values if v):
+        return False  # "Valid from" tells when, and not whether.
     is_short = all(len(value) < 30 for value in values)
     holds_one = any(
         _key(value) in _MARKS or _key(value) in {"yes", "no", "是", "否"} for value in values
