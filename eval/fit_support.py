@@ -1,8 +1,8 @@
 """Fits the verifier's judge of paraphrases: `python eval/fit_support.py [CASES …] [--write]`.
 
 It always takes eval/examples/statements.jsonl, and besides it any files of labelled claims or
-attempts. Only sentences that the exact checks leave to the judge are fitted on. Each file weighs
-the same, and its figures are printed with that file left out of the fit, too.
+attempts. Only sentences that the exact checks leave to the judge are fitted on. Each file's
+figures are printed with that file left out of the fit, too.
 """
 
 import json
@@ -23,6 +23,8 @@ from assistant.answering.verifier import Verifier, claims_of, exact_fault, witho
 from assistant.text.sentences import is_block
 
 STATEMENTS = Path(__file__).with_name("examples") / "statements.jsonl"
+STATEMENTS_WEIGH = 0.25
+"""A model wrote them. People labelled what real models wrote."""
 LEAST_SET = 150
 """A file with fewer rows of a label weighs less."""
 
@@ -70,7 +72,10 @@ def fit(rows: list[Row]) -> dict[str, float]:
             (
                 [own[name] for name in names],
                 row.is_supported,
-                300 / max(sizes[row.file, row.is_supported], LEAST_SET) / len(row.judged),
+                (STATEMENTS_WEIGH if row.file == STATEMENTS.stem else 1)
+                * 300
+                / max(sizes[row.file, row.is_supported], LEAST_SET)
+                / len(row.judged),
             )
             for row in usable
             for own in row.judged

@@ -6,6 +6,7 @@ A model leads in well and copies badly, so steps, code and warnings are shown as
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.steps import is_said, missing_step
@@ -14,10 +15,13 @@ from assistant.answering.choosing import Shown
 from assistant.answering.stretches import Kind, Stretch, stretches_of
 from assistant.text.cues import specific_words
 from assistant.text.language import language_of
-from assistant.text.markup import without_code
+from assistant.text.markup import plain, without_code
 from assistant.text.parts import searchable_text
+from assistant.text.sentences import split_sentences
+from assistant.text.tokens import name_key
 
 _LISTED = (Kind.CODE, Kind.STEP, Kind.BULLET)
+_FEW_LINES = 250
 _OF_THE_CORE, _ENOUGH_WORDS = 0.3, 6
 
 
@@ -44,24 +48,47 @@ class Owed:
     def procedure(self) -> Stretch | None:
         """Its first step or listing, unless there are steps to translate."""
         listed = [s for s in self._stretches if s.kind in _LISTED and self._is_core(s)]
-        is_foreign = language_of(without_code(self.shown.text)) != self.language
         has_prose = any(stretch.kind is not Kind.CODE for stretch in listed)
-        return None if is_foreign and has_prose else next(iter(listed), None)
+        return None if self._is_foreign and has_prose else next(iter(listed), None)
+
+    @cached_property
+    def _is_foreign(self) -> bool:
+        return language_of(without_code(self.shown.text)) != self.language
+
+    @property
+    def _is_long(self) -> bool:
+        """A few lines, or lines in the other language, are better quoted whole than after a lead."""
+        return len(self.shown.text) > _FEW_LINES and not self._is_foreign
 
     def _is_core(self, stretch: Stretch) -> bool:
         return self._text(stretch).strip() in self.shown.core
 
-    def rest(self, answer: Wording, meaning: Meaning) -> Shown | None:
+    def rest(self, answer: Wording, question: Wording, meaning: Meaning) -> Shown | None:
         """What the answer lacks and may be given as it stands."""
 
         def is_unsaid(stretch: Stretch) -> bool:
             return not is_said(searchable_text(self._text(stretch)), answer, meaning)
 
         start = len(self.shown.text)
-        if self.procedure and missing_step(answer, Wording(self.shown.core), meaning):
-            start = min(s.start for s in [self.procedure, *filter(is_unsaid, self.procedure.needs)])
+        if missing_step(answer, Wording(self.shown.core), meaning):
+            core = [stretch for stretch in self._stretches if self._is_core(stretch)]
+            lacking = (s for s in core if missing_step(answer, Wording(self._text(s)), meaning))
+            firsts = [
+                *filter(None, [self.procedure]),
+                *(islice(lacking, 1) if self._is_long else ()),
+            ]
+            needed = [s for first in firsts for s in (first, *filter(is_unsaid, first.needs))]
+            start = min((stretch.start for stretch in needed), default=start)
+        elif self._is_long and not self._has_gist(answer, question, meaning):
+            # A lead that tells the cause is worth having, with the fix under it.
+            own = specific_words(answer.text) & Wording(self.shown.text).meanings - question.terms
+            first = (s.start for s in self._stretches if self._is_core(s))
+            start = next(first, start) if len(own) >= _ENOUGH_WORDS else start
         warnings = (s for s in self._stretches if s.kind is Kind.WARNING and s.start < start)
-        texts = [*map(self._text, filter(is_unsaid, warnings)), self.shown.text[start:]]
+        texts = [
+            *map(self._text, filter(is_unsaid, warnings)),
+            _after(answer, self.shown.text[start:]),
+        ]
         text = "\n\n".join(filter(None, texts))
         return replace(self.shown, text=text) if text else None
 
@@ -69,14 +96,26 @@ class Owed:
         self, answer: Wording, rest: Shown | None, question: Wording, meaning: Meaning
     ) -> str | None:
         whole = Wording(f"{answer.text}\n\n{rest.text}") if rest else answer
-        core = Wording(self.shown.core)
-        if reason := missing_step(whole, core, meaning):
-            return reason
-        told = specific_words(searchable_text(core.text)) - question.terms
-        is_told = len(told & whole.meanings) >= min(_OF_THE_CORE * len(told), _ENOUGH_WORDS)
-        if is_told or is_said(" ".join(core.sentences), whole, meaning):
-            return None
-        return "it leaves out what the source says of this"
+        return missing_step(whole, Wording(self.shown.core), meaning) or (
+            None
+            if self._has_gist(whole, question, meaning)
+            else "it leaves out what the source says of this"
+        )
+
+    def _has_gist(self, answer: Wording, question: Wording, meaning: Meaning) -> bool:
+        core = searchable_text(self.shown.core)
+        told = specific_words(core) - question.terms
+        is_told = len(told & answer.meanings) >= min(_OF_THE_CORE * len(told), _ENOUGH_WORDS)
+        return is_told or is_said(core, answer, meaning)
+
+
+def _after(answer: Wording, text: str) -> str:
+    """Without the opening sentences that the answer has copied."""
+    for unit in split_sentences(text):
+        if opens_a_procedure(unit) or name_key(plain(unit)) not in answer.squeezed:
+            break
+        text = text.removeprefix(unit)
+    return text.strip("\n").lstrip(" ") if not text.startswith("  ") else text
 
 
 def completed(
@@ -85,7 +124,7 @@ def completed(
     """What follows the sentences; or why the quote is the better answer."""
     answer, following = Wording("\n".join(sentences)), []
     for each in owed:
-        rest = each.rest(answer, meaning)
+        rest = each.rest(answer, question, meaning)
         if reason := each.shortfall(answer, rest, question, meaning):
             return reason
         following += [rest] if rest else []

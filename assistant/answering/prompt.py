@@ -15,7 +15,7 @@ from assistant.text.markup import one_line
 _ROLE_LINE = re.compile(r"^## (system|user|assistant)[ \t]*\n", re.M)
 _SPECIAL_TOKEN = re.compile(r"<(?=\||/?think>|/?s>)")
 _LOG_TAIL_CHARS = 300
-_ASKED_CHARS = 300
+_ASKED_CHARS = 160
 _YES_OR_NO = re.compile(
     r"^(?:is|are|was|does|do|did|can|could|should|will|must|has|have) (?!there |you |any)(?:(?! or ).)*\?$"
     r"|(?:吗|是否.*|能否.*)[?？]?$",
@@ -51,7 +51,7 @@ def question_for_model(question: Question) -> str:
     return (
         question.prose
         if pasted in question.prose
-        else f"{one_line(question.prose, 300)}\n{pasted}".strip()
+        else f"{one_line(question.prose, _ASKED_CHARS)}\n{pasted}".strip()
     )
 
 

@@ -25,7 +25,8 @@ from assistant.retrieval.references import referred_to
 from assistant.store.snapshot import Store, Visible
 
 _SURE_OF_HALF = 0.8
-_ALIKE = 0.25
+_SURE_OF_SECOND_READING = 0.6
+_ALIKE = 0.15
 _EARLIER_TURN_CHARS = 100_000
 
 
@@ -113,7 +114,7 @@ class Retriever:
             found = self._retrieve(search.with_matching_error(reading), search, move)
             if move.act is not Intent.FAILED:
                 found = self._in_halves(found, search) or found
-            if found.decision.chosen:
+            if _fits(found, move, is_likeliest=not unmet):
                 act = Intent.FOLLOW_UP if reading.follow_up else Intent.QUESTION
                 return replace(
                     found, move=move if move.act is Intent.FAILED else replace(move, act=act)
@@ -185,6 +186,14 @@ class Retriever:
             focus=tuple(focus),
             leads=tuple(leads_among(question, ranked, assessments, search) if is_open else ()),
         )
+
+
+def _fits(found: Retrieval, move: Move, is_likeliest: bool) -> bool:
+    decision = found.decision
+    if not decision.chosen or not (is_likeliest or decision.confidence >= _SURE_OF_SECOND_READING):
+        return False
+    only_repeats = not found.focus and Replies(move.before.replies).gave(decision.chosen[0].passage)
+    return not (move.hunch and only_repeats)
 
 
 def _speaks_of(new_words: Sequence[Concept], candidate: Candidate) -> bool:

@@ -183,7 +183,8 @@ def bindings(text: str) -> list[Binding]:
         takes_any = name.startswith("--") or (
             "_" in name and text[match.end() : match.end() + 1] == ":"
         )
-        if name != match[1] or name.lower() in STOP_WORDS:
+        is_product = kind_of(name) is Kind.NAME and value.isalpha() and value not in _SWITCH_VALUES
+        if name != match[1] or name.lower() in STOP_WORDS or (is_product and not name.isupper()):
             continue
         if VERSION.fullmatch(value) or (
             kind_of(name) and (is_value or (takes_any and value not in _ENDS_COMMAND))

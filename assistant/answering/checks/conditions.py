@@ -20,7 +20,7 @@ _BINDS = re.compile(
     re.I,
 )
 _SETS_THE_SCENE = re.compile(
-    r"^(?:(?:but|and|however) )?(?:on|for|in|with|under|when|from|since|before)\b[^,;:]*(?=[,:])"
+    r"^(?:(?:but|and|however) )?(?:on|for|in(?! order)|with|under|when|from|since|before)\b[^,;:]*(?=[,:])"
     r"|\b(?:on|for|when|under|with) [^,;:]*$"
     r"|^(?:[在当对]于?[^,;:。]{1,30}?(?:[上下中里时]|(?=[,:]))|[^,;:。]{1,30}?(?:时|环境下?|系统[上下]?|用户|平台上?|[上下](?=[,用请把执运安])))",
     re.I,
@@ -106,6 +106,10 @@ def facts_of(text: str) -> list[Fact]:
                 body = sentence
                 for condition in own:
                     body = body.replace(condition.text, " ", 1)
+                # "Do A, and B if C": a condition inside a later clause is that clause's alone.
+                head, _, last = sentence.rpartition(", ")
+                if own and head and last.find(own[0].text) > 3 and "`" not in last:
+                    facts.append(Fact(Wording(head), (*heading, *tab[1])))
                 facts.append(Fact(Wording(body), (*heading, *tab[1], *lead_in * is_item, *own)))
                 lead_in = lead_in if is_item else own * sentence.endswith(":")
     return facts

@@ -9,7 +9,7 @@ from assistant.text.tokens import keywords
 # Given more than this, the inference model finds support for almost anything.
 SHORT_TOKENS = 90
 _CANDIDATES = 12
-_PICKED = 2
+_PICKED, _COVERING = 2, 3
 
 
 def length_in_tokens(text: str) -> float:
@@ -19,6 +19,19 @@ def length_in_tokens(text: str) -> float:
 
 def is_short(source: Wording) -> bool:
     return length_in_tokens(source.text) <= SHORT_TOKENS
+
+
+def covering(claim: str, source: Wording) -> list[str]:
+    """The fewest sentences that have most of a claim's words, for one that sums several up."""
+    wanted, picked = Wording(claim).meanings, set()
+    held = [wanted.intersection(keywords(unit[:600])) for unit in source.sentences]
+    while held and len(picked) < _COVERING:
+        best = max(range(len(held)), key=lambda n: len(held[n] & wanted))
+        if len(held[best] & wanted) < 1 + bool(picked):
+            break
+        picked.add(best)
+        wanted = wanted - held[best]
+    return [source.sentences[n][:400] for n in sorted(picked)]
 
 
 def excerpt_for(claim: str, source: Wording, meaning: Meaning) -> list[str]:

@@ -124,13 +124,14 @@ def is_yes_or_no(sentence: str) -> bool:
 
 def check_yes_or_no(sentence: str, source: Wording, question: Wording) -> str | None:
     """The source says it outright, or says what was asked with or without a "not"."""
-    own = Wording(sentence).clauses[:2]
-    if not (own and is_yes_or_no(own[0])):
+    opening, *others = Wording(sentence).clauses or [""]
+    own = [opening, *[", ".join(others)] * bool(others)]
+    if not is_yes_or_no(opening):
         return None
     is_no = bool(_NO.fullmatch(own[0]))
     said = [clause for clause in source.clauses if is_yes_or_no(clause)]
     asked = [clause for clause in question.clauses if clause.endswith("?")] or question.clauses
-    if own[1:] and any(share_in(_gist(own[1]), Wording(text).meanings) >= 0.5 for text in asked):
+    if own[1:] and share_in(_gist(own[1]), question.meanings) >= 0.5:
         said = own[1:]  # It answers in full, and that part is checked like any other.
     said = said or [own for text in asked[-3:] for own in _counterparts(text, source, 0.5)]
     if any(is_negated(clause) == is_no for clause in said) or (own[1:] and not said):

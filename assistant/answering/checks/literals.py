@@ -40,6 +40,8 @@ _REPORTS = re.compile(
 _AT_LEAST = re.compile(
     r"或更[高新]|以上|至少|不低于|\bor (?:later|newer|higher|above)|\bat least", re.I
 )
+_ENUMERATION = re.compile(r"(?:^|(?<=[:;。])) ?\(?\d[)、]")
+_SETTING = re.compile(r"(?<!fixed )(?<!resolved )\b(?:in|on|for|of|to) (?:[A-Z]\w* ){1,4}$")
 _MAY_BE_A_FIX = (Kind.COMMAND, Kind.FLAG, Kind.VERSION)
 
 
@@ -47,12 +49,16 @@ def check_literals(sentence: str, evidence: Evidence, *, names: bool = True) -> 
     """Without `names`, the writer may bring in plain names such as CUDA."""
     source, question = evidence.source, evidence.question
     text = re.sub(r"(?<![\w`-])export (?=\w+=)", "", prepared(sentence), flags=re.A)
+    text = _ENUMERATION.sub(" ", text)
     for literal in literals(text):
         if stands_in(literal, source, text) or (literal.kind is Kind.NAME and not names):
             continue
         if not stands_in(literal, question, text):
             return f"`{literal.text}` is not in the source"
-        if _is_recommended(text, literal.start, literal.text, literal.kind in _MAY_BE_A_FIX):
+        is_setting = literal.kind is Kind.VERSION and _SETTING.search(text[: literal.start][-60:])
+        if _is_recommended(
+            text, literal.start, literal.text, literal.kind in _MAY_BE_A_FIX and not is_setting
+        ):
             return f"it recommends `{literal.text}`, which only the question mentions"
     for binding in bindings(text):
         if reason := _check_value(binding, text, source, question):

@@ -4,15 +4,15 @@ import math
 import re
 from functools import cached_property
 
-from assistant.answering.checks.excerpts import excerpt_for, is_short
+from assistant.answering.checks.excerpts import covering, excerpt_for, is_short
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.support import is_supported, log_odds
 from assistant.answering.checks.wording import Evidence, Wording
 from assistant.models.encoders import Inference
 from assistant.text.cues import instructs, specific_words
-from assistant.text.language import language_of
+from assistant.text.language import has_han, language_of
 from assistant.text.literals import Kind, literals
-from assistant.text.tokens import content_words, name_key, share_in
+from assistant.text.tokens import content_words, keywords, name_key, share_in
 
 _SAME_WORDS = 0.66
 _HARDLY = 0.03
@@ -20,6 +20,19 @@ _LIKELY = 0.5
 _CERTAIN = 0.9
 _RELATED = 0.35
 _JOINT = re.compile(r"并且?|同时|然后|以及|(?=[再还也])|\b(?:and|then|also)\b", re.I)
+_THEN = re.compile(r"(?:\bthen |然后)([^,;.。]+)", re.I)
+_CONNECTIVE = re.compile(
+    r"^(?:(?:therefore|however|additionally|in addition|also|overall|finally|alternatively|in summary|so"
+    r"|此外|因此|另外|所以|总之), )+",
+    re.I,
+)
+
+
+def _action(order: str) -> list[str]:
+    """Its verb, and the first two words of what that is done to."""
+    terms = list(dict.fromkeys(keywords(order)))
+    start = next((n for n, term in enumerate(terms) if instructs(term)), len(terms))
+    return terms[start : start + 3]
 
 
 class Statement:
@@ -28,7 +41,7 @@ class Statement:
     def __init__(self, sentence: str, evidence: Evidence, meaning: Meaning) -> None:
         self._own, self._evidence, self._meaning = Wording(sentence), evidence, meaning
         self._source = evidence.source
-        self._text = " ".join(self._own.sentences)
+        self._text = _CONNECTIVE.sub("", " ".join(self._own.sentences))
         self._words = content_words(self._text)
 
     def why_unsupported(self) -> str | None:
@@ -49,12 +62,35 @@ class Statement:
             return "it only repeats the question"
         if step := self.added_step():
             return f"the source has no step like “{step[:80]}”"
+        if other := self._other_object():
+            return f"the source says this of something else: “{other[:80]}”"
         return "the source says otherwise" if self._is_edited_order else None
+
+    def _other_object(self) -> str | None:
+        """The source's verb with another of the source's nouns: all its words, and not its meaning."""
+        for part in filter(instructs, self._parts):
+            verb, *objects = _action(part) or [""]
+            theirs = [(own, _action(own)) for own in self._source.clauses if instructs(own)]
+            alike = [(own, action) for own, action in theirs if action[:1] == [verb]]
+            is_moved = objects and self._source.terms.issuperset(objects)
+            if (
+                is_moved
+                and alike
+                and all(a[1:] and content_words(own).isdisjoint(objects) for own, a in alike)
+            ):
+                if self._meaning.can_infer and not any(
+                    self._entails(own, part) for own, _ in alike[:2]
+                ):
+                    return alike[0][0]
+        return None
+
+    def _entails(self, premise: str, part: str) -> bool:
+        return self._meaning.infer(premise, part).entails >= _LIKELY
 
     def signals(self) -> dict[str, float]:
         """How its words and its meaning compare with the source's."""
         source, asked = self._source, self._evidence.question
-        is_translated = language_of(self._text) != language_of(source.text)
+        is_translated, is_brief = self._is_translated, is_short(source)
         new = self._words - source.meanings - asked.meanings
         parts = (content_words(part) for part in self._parts)
         known = source.meanings | asked.meanings
@@ -66,14 +102,20 @@ class Statement:
             "in_excerpt": share_in(self._words, Wording(" ".join(self._excerpt)).meanings) - 1,
             "pairs": share_in(self._own.pairs, source.pairs) - 1,
         }
-        follows = log_odds(self._inference.entails)
+        follows, with_topic = map(log_odds, (self._inference.entails, self._entailment_with_topic))
         return {name: value * (not is_translated) for name, value in by_words.items()} | {
             "bias": 1.0,
             "translated": float(is_translated),
             "follows": follows,
             "follows_if_translated": follows * is_translated,
-            "follows_if_short": follows * is_short(source),
-            "follows_with_topic": log_odds(self._entailment_with_topic),
+            "follows_with_topic": with_topic,
+            # A long text has something like almost any claim, so there the words count for more.
+            "short": float(is_brief),
+            "follows_if_short": follows * is_brief,
+            "with_topic_if_short": with_topic * is_brief,
+            "shared_if_short": by_words["shared"] * (is_brief and not is_translated),
+            "new_words_if_short": by_words["new_words"] * (is_brief and not is_translated),
+            "chinese": float(has_han(self._text)),
             "contradicted": self._inference.contradicts,
             "likeness": self._likeness,
             "length": math.log1p(len(self._words)),
@@ -118,7 +160,8 @@ class Statement:
 
     def added_step(self) -> str | None:
         """A part of the sentence that tells the reader to do what the source never mentions."""
-        for part in filter(instructs, self._parts):
+        later = _THEN.findall(self._text) if self._is_an_order else []
+        for part in dict.fromkeys([*filter(instructs, self._parts), *later]):
             words = content_words(part)
             if (
                 len(specific_words(part)) < 2
@@ -131,7 +174,8 @@ class Statement:
             if may_follow and self._meaning.best_likeness(part, steps) >= _RELATED:
                 continue
             is_the_askers = share_in(words, self._evidence.question.terms) == 1
-            if is_the_askers or not self._follows(_LIKELY):
+            is_unheard_of = words.isdisjoint(self._source.meanings) and not self._is_translated
+            if is_the_askers or is_unheard_of or not self._follows(_LIKELY):
                 return part
         return None
 
@@ -142,16 +186,16 @@ class Statement:
     def _entailment_with_topic(self) -> float:
         """A terse reply leaves out what its question has said. The question alone proves nothing."""
         topic = self._evidence.topic
-        entails = (
-            self._meaning.infer(" ".join([topic, *self._excerpt]), self._text).entails
-            if topic
-            else 0
-        )
-        return (
-            0
-            if entails < _HARDLY or self._meaning.infer(topic, self._text).entails >= _CERTAIN
-            else entails
-        )
+        is_whole = is_short(self._source) or self._is_translated
+        told = self._excerpt if is_whole else covering(self._text, self._source)
+        entails = self._meaning.infer(" ".join([topic, *told]).strip(), self._text).entails
+        may_be_asked = topic and share_in(self._words, Wording(topic).meanings) >= _SAME_WORDS
+        is_asked = may_be_asked and self._meaning.infer(topic, self._text).entails >= _CERTAIN
+        return 0 if is_asked else entails
+
+    @cached_property
+    def _is_translated(self) -> bool:
+        return language_of(self._text) != language_of(self._source.text)
 
     @cached_property
     def _parts(self) -> list[str]:

@@ -1,11 +1,14 @@
 """An answer made only of true sentences can still leave out a step of the fix."""
 
+import re
+
 from assistant.answering.checks.literals import stands_in
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.wording import Wording, code_form
 from assistant.text.code import any_code_lines
 from assistant.text.cues import instructs
-from assistant.text.literals import bindings, literals
+from assistant.text.labels import role_of_label
+from assistant.text.literals import Kind, Literal, bindings, literals
 from assistant.text.logs import error_in, is_log_line
 from assistant.text.markup import FENCE, plain
 from assistant.text.sentences import clauses, sentences
@@ -30,14 +33,19 @@ def _code_and_prose(source: Wording) -> tuple[list[str], list[str]]:
         for line, marked in zip(lines, is_code, strict=True)
         if marked and not FENCE.match(line)
     ]
-    prose = "\n".join(line for line, marked in zip(lines, is_code, strict=True) if not marked)
+    told = (line for line, marked in zip(lines, is_code, strict=True) if not marked)
+    prose = "\n".join(line for line in told if not (role_of_label(line) or line.isupper()))
     return code, sentences(prose)
 
 
 def required_code(source: Wording) -> list[str]:
     """The lines of code that a reader has to run or write: not comments, not pasted output."""
     code = "\n".join(line for line in _code_and_prose(source)[0] if not _is_output(line))
-    return [line for line in Wording(code).code_lines if not line.startswith(("# ", "//"))]
+    return [
+        line
+        for line in Wording(code).code_lines
+        if not line.startswith(("# ", "//")) and line.strip(". ")
+    ]
 
 
 def instructions(source: Wording) -> list[str]:
@@ -45,7 +53,7 @@ def instructions(source: Wording) -> list[str]:
     found = (
         clause for sentence in _code_and_prose(source)[1] for clause in clauses(plain(sentence))
     )
-    return [clause for clause in found if instructs(clause)]
+    return [c for c in found if instructs(c)]
 
 
 def is_said(step: str, answer: Wording, meaning: Meaning) -> bool:
@@ -53,6 +61,13 @@ def is_said(step: str, answer: Wording, meaning: Meaning) -> bool:
     if share_in(content_words(step), answer.meanings) >= _SAME_STEP:
         return True
     return meaning.best_likeness(step, [*answer.clauses, *answer.sentences]) >= _LIKE_THE_STEP
+
+
+def _is_owed(literal: Literal) -> bool:
+    """A name is the step's subject, and "page.Click" two words that a scraper ran together."""
+    return literal.kind is not Kind.NAME and not re.fullmatch(
+        r"[A-Za-z]+\.[A-Z][a-z]+", literal.text
+    )
 
 
 def missing_step(answer: Wording, source: Wording, meaning: Meaning) -> str | None:
@@ -63,7 +78,9 @@ def missing_step(answer: Wording, source: Wording, meaning: Meaning) -> str | No
     steps = instructions(source)
     in_steps = "\n".join(steps)
     for literal in literals(in_steps):
-        if not stands_in(literal, answer) and code_form(literal.text) not in written:
+        if _is_owed(literal) and not (
+            stands_in(literal, answer) or code_form(literal.text) in written
+        ):
             return f"it leaves out `{literal.text}`"
     for binding in bindings(in_steps):
         if binding.explicit and binding.value not in answer.values.get(binding.name.lower(), ()):
