@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from assistant.answering.checks.flips import is_yes_or_no
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.steps import is_said, missing_step
 from assistant.answering.checks.wording import Wording
@@ -15,6 +16,7 @@ from assistant.answering.choosing import Shown
 from assistant.answering.stretches import Kind, Stretch, stretches_of
 from assistant.text.cues import specific_words
 from assistant.text.language import language_of
+from assistant.text.literals import literals
 from assistant.text.markup import plain, without_code
 from assistant.text.parts import searchable_text
 from assistant.text.sentences import split_sentences
@@ -130,4 +132,7 @@ def completed(
         following += [rest] if rest else []
     if sentences[-1].endswith((":", "：")) and not following:
         return "it announces something, and stops"
+    is_an_echo = specific_words(answer.text) <= question.terms and not literals(answer.text)
+    if is_an_echo and not any(map(is_yes_or_no, answer.clauses[:1])):
+        return "it only repeats the question"
     return tuple(following)

@@ -144,7 +144,9 @@ class Extractor:
         if not self.choices:
             return Extract(whole, ((0, len(self.text)),), whole)
         if asked_for := self._asked_for(room):
-            return replace(found := self._joined(asked_for), core=found.text)
+            found = self._joined(asked_for)
+            text = found.text + f" {GAP}" * found.text.endswith((":", "："))
+            return Extract(text, found.spans, found.text)
         ranked = self.likeliest()
         fix = [stretch for stretch in self.choices if stretch.role is Role.FIX]
         owed = [ranked[0][1], *(fix if _size(fix) <= 2 * room else fix[:1])]
@@ -179,7 +181,8 @@ class Extractor:
         for stretch in wanted:
             more = [*shown, *self._with_company(stretch, is_alone=True)]
             shown = more if not shown or _size(set(more)) <= room else shown
-        return shown
+        # With its company it may be the last reply all over again.
+        return wanted if set(shown).issuperset(self.choices) else shown
 
     @cached_property
     def _is_one_fix(self) -> bool:

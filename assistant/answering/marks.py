@@ -2,9 +2,9 @@
 
 import re
 
+from assistant.text.literals import literals
 from assistant.text.markup import outside_code
 from assistant.text.sentences import is_block
-from assistant.text.tokens import STOP_WORDS
 
 _MARK = re.compile(
     r"(?P<owner>[A-Za-z0-9_)]{0,40}) ?[\[【](?P<numbers>\d{1,3}(?:[,，、] ?\d{1,3}){0,9})[\]】](?!\()"
@@ -15,7 +15,13 @@ _IN_WORDS = re.compile(
     rf"(?:according to|based on|as (?:mentioned|stated|described) in) (?:the information (?:provided )?in )?{_SOURCES}, ?"
     rf"|,? (?:according to|as (?:mentioned|stated|described) in) {_SOURCES}(?=[.,])"
     rf"| ?\((?:passages?|sources?) ?\d[^()]{{0,20}}\)"
-    rf"|^{_SOURCES} (?:states?|says?|explains?|mentions?|suggests?) that |根据(?:提供的|以上|上述)?资料\d?[，,]",
+    rf"|^(?:{_SOURCES}|they) (?:also )?(?:state|say|explain|mention|suggest|indicate)s? that "
+    r"|根据(?:提供的|以上|上述)?资料\d?[，,]",
+    re.I,
+)
+_DESCRIBES = re.compile(
+    r"(?:in this article, )?(?:the (?:\w+ )?(?:sources?|passages?|article)|they)(?:, [^,]{1,40},)? (?:also )?"
+    r"(?:provide|discus|describe|detail|cover|contain|offer|explain|are:|says?:)",
     re.I,
 )
 
@@ -37,10 +43,14 @@ def take_marks(sentence: str, sources: str) -> tuple[str, list[int]]:
         return sentence, []
     unmarked = outside_code(sentence, lambda prose: _MARK.sub(remove, prose)).strip()
     own = outside_code(unmarked, lambda prose: _IN_WORDS.sub("", prose)).strip()
-    starts_later = own[:1] != unmarked[:1] and own.partition(" ")[0].isalpha()
-    return own[:1].upper() + own[1:] if starts_later and own.split()[
-        0
-    ] in STOP_WORDS else own, numbers
+    starts_later = not unmarked.startswith(own[:8]) and own.partition(" ")[0].isalpha()
+    is_a_name = any(own.startswith(literal.text) for literal in literals(own[:200]))
+    return own[:1].upper() + own[1:] if starts_later and not is_a_name else own, numbers
+
+
+def is_about_the_sources(sentence: str) -> bool:
+    """ "The sources provide guidance on this" is true, and tells the asker nothing."""
+    return _DESCRIBES.match(sentence) is not None
 
 
 def with_marks(sentence: str, numbers: list[int]) -> str:

@@ -59,20 +59,28 @@ _MESSAGES = {
         "可以发来执行的命令和现在的报错原文，我再找一次。",
     ),
     "again": ("The sources have no more on this than before:", "关于这一点，资料里仍然只有这些："),
+    "task": (
+        "What exactly should I do, according to the sources?",
+        "资料里说的原因或办法是什么？用中文回答。",
+    ),
+    "task_yes_or_no": (
+        "What do the sources say about this? Begin with yes or no, then give their sentence.",
+        "资料里是怎么说的？先答是或否，再给出资料的原话。用中文回答。",
+    ),
+    "task_copy": (
+        "Repeat the sentences of the sources that say what to do, word for word.",
+        "请逐字照抄资料里讲办法的句子。",
+    ),
     "still": ("As before:", "和刚才一样："),
     "thanks": ("You are welcome.", "不客气。"),
     "noted": ("Understood. Ask again whenever you need to.", "好的，有需要再问我。"),
     "greeting": (
         "Hello. I answer from the team's docs and accepted replies, and name the source. "
         "Ask a question, or paste an error.",
-        "你好。我根据团队的文档和已采纳的回答来答疑，并注明来源。请直接提问，或者贴上报错。",
+        "你好。我根据团队的文档和已采纳的回答来答疑，并注明来源。请直接提问，或者贴上报错信息。",
     ),
     "person": ("You can reach a person here: {contact}", "可以联系：{contact}"),
     "any_person": ("I am a bot. Please ask a maintainer.", "我是机器人，请向维护者求助。"),
-    "yes_or_no_first": (
-        "Say yes or no, and why, in one sentence.",
-        "先用一句话说可不可以、是不是，再说原因。",
-    ),
     "sources": ("Sources", "来源"),
     "left_out": (
         "Left out: {count} other replies in the thread, which nobody accepted.",

@@ -32,11 +32,11 @@ def load_template(path: Path) -> ChatPromptTemplate:
         template = ChatPromptTemplate.from_messages(turns)
     except (OSError, ValueError) as error:
         raise InputError(f"The prompt {path} cannot be read: {error}. {cure}") from None
-    if set(template.input_variables) != _VARIABLES:
+    if set(template.input_variables) - {"task"} != _VARIABLES:
         raise InputError(
-            f"The prompt {path} must use {{question}} and {{sources}} and no other field. {cure}"
+            f"The prompt {path} must use {{question}} and {{sources}}, and no other field but {{task}}. {cure}"
         )
-    return template
+    return template.partial(task="")
 
 
 def question_for_model(question: Question) -> str:
@@ -61,18 +61,23 @@ def build_prompt(
     sources: Sequence[str],
     count_tokens: Callable[[list[BaseMessage]], int],
     budget: int,
+    must_copy: bool = False,
 ) -> tuple[list[BaseMessage], int] | None:
     """The messages and how many sources they hold, or None if even the first does not fit.
 
-    A source is never cut, as the missing half might be the fix.
+    A source is never cut, as the missing half might be the fix. `must_copy` is for a verifier that
+    can check nothing else.
     """
-    asked = question_for_model(question)
     # Told so of every question, a small model answers "how" with "no".
-    if any(map(_YES_OR_NO.search, question.sentences[-1:])):
-        asked += "\n" + say("yes_or_no_first", question.language)
+    is_yes_or_no = any(map(_YES_OR_NO.search, question.sentences[-1:]))
+    task = "task_copy" if must_copy else "task_yes_or_no" if is_yes_or_no else "task"
+    fields = {
+        "question": _inert(question_for_model(question)),
+        "task": say(task, question.language),
+    }
     for count in range(len(sources), 0, -1):
         numbered = "\n\n".join(f"[{n}] {text}" for n, text in enumerate(sources[:count], 1))
-        messages = template.format_messages(question=_inert(asked), sources=_inert(numbered))
+        messages = template.format_messages(sources=_inert(numbered), **fields)
         if count_tokens(messages) <= budget:
             return messages, count
     return None

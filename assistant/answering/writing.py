@@ -12,7 +12,7 @@ from assistant.answering.checks.wording import Evidence, Wording
 from assistant.answering.choosing import MAX_CITATIONS, Quote, Shown
 from assistant.answering.completing import Owed, completed, opens_a_procedure
 from assistant.answering.formatting import readable
-from assistant.answering.marks import take_marks, with_marks
+from assistant.answering.marks import is_about_the_sources, take_marks, with_marks
 from assistant.answering.messages import say
 from assistant.answering.prompt import build_prompt, load_template
 from assistant.answering.thinking import Restart, whole_sentences
@@ -82,13 +82,14 @@ class Writer:
             return Written()
         texts = [readable(source.text, say("picture", question.language)) for source in sources]
         room = self.context_tokens - self.answer_tokens
+        self.verifier.prepare()
+        must_copy = not self.verifier.meaning.can_infer
         messages, count = build_prompt(
-            template, question, texts, self.runner.count_tokens, room
+            template, question, texts, self.runner.count_tokens, room, must_copy
         ) or ([], 0)
         if count < len(own):
             return Written()
         turn = _Turn(self.verifier, question, sources[:count], len(own))
-        self.verifier.prepare()
         ends_at = time.monotonic() + deadline if deadline else None
         try:
             with closing(self.runner.stream(messages, ends_at, cancel)) as pieces:
@@ -138,7 +139,7 @@ class _Turn:
     def _support_for(self, unit: str) -> tuple[str, tuple[Passage, ...]]:
         known = "\n".join(own.source.text + own.question.text for _, own in self._supports)
         sentence, marks = take_marks(mask_credentials(unit.strip()), known)
-        if not any(character.isalnum() for character in sentence):
+        if not any(map(str.isalnum, sentence)) or is_about_the_sources(sentence):
             return sentence, ()
         # The model's marks only say where to look first; the passage that supports it is cited.
         marked = [

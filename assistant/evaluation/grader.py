@@ -82,9 +82,9 @@ class Grader:
 
     def _change(self, sentence: Text, true: Text, asked: Text) -> str | None:
         """Where it nearly copies a sentence, what differs is what it means to say."""
-        own = words(sentence.text.lower())
+        own = _affirmed(sentence.text)
         likeness = {
-            other: SequenceMatcher(None, words(other.lower()), own, False).ratio()
+            other: SequenceMatcher(None, _affirmed(other), own, False).ratio()
             for other in true.sentences
         }
         nearest = max(likeness, key=likeness.__getitem__, default="")
@@ -181,6 +181,10 @@ class Grader:
             or self._models.best_likeness(part, told) >= _LIKE_THE_GIST
             for part in wanted
         )
+
+
+def _affirmed(sentence: str) -> list[str]:
+    return words(NEGATION.sub(" ", sentence.lower()))
 
 
 def _is_a_fact(right: Text) -> bool:

@@ -11,7 +11,7 @@ from assistant.answering.thinking import visible
 from assistant.api import Assistant
 from assistant.errors import AssistantError, InputError, StoreError
 from assistant.frontends.bots.running import checked_platform
-from assistant.models.choice import describe, local_gguf
+from assistant.models.choice import SMALLEST_MODEL, describe, is_stand_in, local_gguf
 from assistant.models.encoders import OnnxEncoder
 from assistant.models.on_device import DeviceEmbedder
 from assistant.settings import Settings, Source
@@ -160,6 +160,11 @@ def _chat_model(settings: Settings, offline: bool) -> str:
         raise _Warning(
             f"{describe(settings.model)} is not on this machine yet. Run `assistant download`, "
             'or set `model = "none"` for quoted answers.'
+        )
+    if is_stand_in(path, settings.model):
+        raise _Warning(
+            f"{describe(settings.model)} is not on this machine, so the smaller {SMALLEST_MODEL} "
+            "writes. Run `assistant download` to try again."
         )
     from assistant.models.chat import LlamaChat
 

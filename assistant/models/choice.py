@@ -76,6 +76,10 @@ def local_gguf(model: str, models_dir: Path | None) -> Path | None:
     )
 
 
+def is_stand_in(path: Path, model: str) -> bool:
+    return path == prepared_gguf(SMALLEST_MODEL) and describe(model) != SMALLEST_MODEL
+
+
 def _on_disk(model: str, models_dir: Path | None) -> Path | None:
     local = Path(model).expanduser()
     if model != "auto" and local.exists():

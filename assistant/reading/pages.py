@@ -176,7 +176,8 @@ def _unlabelled(page: Page, lines: list[str], document: Document, origin: Origin
     if origin.kind == "docs" or is_rst(lines) or _is_manual(page, lines, document, origin):
         return []
     first = next(line for line in [*lines, "."] if plain(line))
-    is_titled = bool(page.title) or any(o.title in first for o in _openings(document)[:1])
+    is_titled = bool(page.title) or first.startswith("# ")
+    is_titled = is_titled or any(opening.title in first for opening in _openings(document)[:1])
     thread = read_unlabelled(lines, origin.acts, is_titled, is_suspect=False)
     return [thread] if thread else []
 

@@ -26,6 +26,7 @@ from assistant.store.snapshot import Store, Visible
 
 _SURE_OF_HALF = 0.8
 _SURE_OF_SECOND_READING = 0.6
+_DOUBT_LEFT_AFTER_A_FAILURE = 0.8
 _ALIKE = 0.15
 _EARLIER_TURN_CHARS = 100_000
 
@@ -109,7 +110,7 @@ class Retriever:
 
     def _for(self, move: Move, search: Search) -> Retrieval:
         """The first reading of the message that has an answer; else the likeliest."""
-        unmet = []
+        unmet: list[Retrieval] = []
         for reading in move.readings:
             found = self._retrieve(search.with_matching_error(reading), search, move)
             if move.act is not Intent.FAILED:
@@ -120,8 +121,10 @@ class Retriever:
                     found, move=move if move.act is Intent.FAILED else replace(move, act=act)
                 )
             unmet.append(found)
-        if move.hunch:
-            return self._for(move.hunch, search)
+        otherwise = self._for(move.hunch, search) if move.hunch else None
+        # A bare error may come twice for other reasons, as a picture and then as a log.
+        if otherwise and (otherwise.decision.chosen or not move.message.has_log):
+            return otherwise
         small_talk = Retrieval(move.message, (), Decision(Status.NEEDS_DETAIL), (), (), (), ())
         return replace(next(iter(unmet), small_talk), move=move)
 
@@ -151,12 +154,15 @@ class Retriever:
         candidates = search.candidates(question)
         focus = search.concepts(" ".join(question.new_words))
         ranked = search.rank(question, candidates)
+        strictness = self._strictness
         if move and move.act is Intent.FAILED:
+            # With the best passage gone, whatever is left seems to lead.
+            strictness = 1 - (1 - strictness) * _DOUBT_LEFT_AFTER_A_FAILURE
             tried = tried_among(ranked, Replies(move.before.replies), move.before.failures + 1)
             left = [c for c in candidates if (c.passage.file, c.passage.entry) not in tried]
             ranked = search.rank(question, left)
         assessments = assess(question, ranked, search)
-        decision = decide(question, assessments, self._strictness)
+        decision = decide(question, assessments, strictness)
         if move and move.act is Intent.FAILED and decision.status is Status.NEEDS_DETAIL:
             decision = Decision(Status.NOT_FOUND, gap=Gap("unsure"))
         # The earlier topic alone must not carry a follow-up that the passage says nothing about.

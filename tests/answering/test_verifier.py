@@ -203,3 +203,10 @@ def test_no_edit_of_a_literal_gets_through(by_words, original, frame, data):
 def test_any_text_gets_a_verdict_and_a_reason_if_refused(by_words, source, answer):
     review = by_words.review(answer, source, answer)
     assert review.supported != bool(review.reasons)
+
+
+def test_a_long_tail_does_not_hide_a_denial(verifier):
+    source = "You can start taking payments at once. We verify your identity later."
+    denial = "You cannot start taking payments while the account is still under a long review."
+    (reason,) = verifier.review("Can I take payments?", source, denial).reasons
+    assert "turns around" in reason

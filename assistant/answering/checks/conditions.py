@@ -107,8 +107,8 @@ def facts_of(text: str) -> list[Fact]:
                 for condition in own:
                     body = body.replace(condition.text, " ", 1)
                 # "Do A, and B if C": a condition inside a later clause is that clause's alone.
-                head, _, last = sentence.rpartition(", ")
-                if own and head and last.find(own[0].text) > 3 and "`" not in last:
+                head, _, tail = sentence.rpartition(", ")
+                if own and head and tail.find(own[0].text) > 3 and "`" not in tail:
                     facts.append(Fact(Wording(head), (*heading, *tab[1])))
                 facts.append(Fact(Wording(body), (*heading, *tab[1], *lead_in * is_item, *own)))
                 lead_in = lead_in if is_item else own * sentence.endswith(":")

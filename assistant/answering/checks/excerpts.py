@@ -23,7 +23,7 @@ def is_short(source: Wording) -> bool:
 
 def covering(claim: str, source: Wording) -> list[str]:
     """The fewest sentences that have most of a claim's words, for one that sums several up."""
-    wanted, picked = Wording(claim).meanings, set()
+    wanted, picked = Wording(claim).meanings, set[int]()
     held = [wanted.intersection(keywords(unit[:600])) for unit in source.sentences]
     while held and len(picked) < _COVERING:
         best = max(range(len(held)), key=lambda n: len(held[n] & wanted))

@@ -101,7 +101,9 @@ _URGES = re.compile(
 )
 _MODALS = content_words("先 得 必须 务必 must need first")
 _IMPLIED_NEGATION = re.compile(r"缺|\b(?:missing|lack\w*|absent|fail\w*)\b", re.I)
+_SUPPOSES = re.compile(r"\b(?:if|when|unless|whether)\b|如果|若|是否", re.I)
 _SAME_STATEMENT = 0.65
+_PHRASE_WORDS = 3
 
 
 def is_negated(clause: str) -> bool:
@@ -113,7 +115,8 @@ def check_flips(sentence: str, source: Wording) -> str | None:
     if _YES.fullmatch(own.text) and source.clauses and is_negated(source.clauses[0]):
         return f"it says yes where the source says “{source.clauses[0][:80]}”"
     for clause in own.clauses:
-        if reason := _flipped_negation(clause, source) or _flipped_choice(clause, source):
+        reason = _flipped_negation(clause, source) or _denied_phrase(clause, source)
+        if reason := reason or _flipped_choice(clause, source):
             return reason
     return _warned_against(own.text, source) or check_order(sentence, source)
 
@@ -158,6 +161,20 @@ def _counterparts(clause: str, source: Wording, least: float) -> list[str]:
     )
     best = max((share for share, _ in shares), default=0)
     return [other for share, other in shares if share == best] if best >= least else []
+
+
+def _denied_phrase(clause: str, source: Wording) -> str | None:
+    """The source's own words after a "not". A long tail would hide that from a count of words."""
+    negation = NEGATION.search(clause)
+    if not negation or not is_negated(clause) or _SUPPOSES.search(clause[: negation.start()]):
+        return None
+    phrase = keywords(clause[negation.end() :])[:_PHRASE_WORDS]
+    if len(phrase) < _PHRASE_WORDS:
+        return None
+    holders = [other for other in source.clauses if " ".join(phrase) in " ".join(keywords(other))]
+    if holders and not any(NEGATION.search(o) or _IMPLIED_NEGATION.search(o) for o in holders):
+        return f"it turns around the source's “{holders[0][:80]}”"
+    return None
 
 
 def _flipped_negation(clause: str, source: Wording) -> str | None:

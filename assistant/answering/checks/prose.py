@@ -12,7 +12,7 @@ from assistant.models.encoders import Inference
 from assistant.text.cues import instructs, specific_words
 from assistant.text.language import has_han, language_of
 from assistant.text.literals import Kind, literals
-from assistant.text.tokens import content_words, keywords, name_key, share_in
+from assistant.text.tokens import content_words, name_key, share_in
 
 _SAME_WORDS = 0.66
 _HARDLY = 0.03
@@ -26,13 +26,6 @@ _CONNECTIVE = re.compile(
     r"|此外|因此|另外|所以|总之), )+",
     re.I,
 )
-
-
-def _action(order: str) -> list[str]:
-    """Its verb, and the first two words of what that is done to."""
-    terms = list(dict.fromkeys(keywords(order)))
-    start = next((n for n, term in enumerate(terms) if instructs(term)), len(terms))
-    return terms[start : start + 3]
 
 
 class Statement:
@@ -62,30 +55,25 @@ class Statement:
             return "it only repeats the question"
         if step := self.added_step():
             return f"the source has no step like “{step[:80]}”"
-        if other := self._other_object():
-            return f"the source says this of something else: “{other[:80]}”"
+        if order := self._doubtful_order():
+            return f"the source does not tell one to “{order[:80]}”"
         return "the source says otherwise" if self._is_edited_order else None
 
-    def _other_object(self) -> str | None:
-        """The source's verb with another of the source's nouns: all its words, and not its meaning."""
-        for part in filter(instructs, self._parts):
-            verb, *objects = _action(part) or [""]
-            theirs = [(own, _action(own)) for own in self._source.clauses if instructs(own)]
-            alike = [(own, action) for own, action in theirs if action[:1] == [verb]]
-            is_moved = objects and self._source.terms.issuperset(objects)
-            if (
-                is_moved
-                and alike
-                and all(a[1:] and content_words(own).isdisjoint(objects) for own, a in alike)
-            ):
-                if self._meaning.can_infer and not any(
-                    self._entails(own, part) for own, _ in alike[:2]
-                ):
-                    return alike[0][0]
+    def _doubtful_order(self) -> str | None:
+        """The source's verb with other things to do it to. The reader will act on it, so it must be certain."""
+        if not (self._meaning.can_infer and is_short(self._source)):
+            return None
+        orders = [Wording(clause) for clause in self._source.clauses if instructs(clause)]
+        for own in filter(instructs, self._own.clauses):
+            words = content_words(own)
+            alike = [order for order in orders if not words.isdisjoint(order.meanings)]
+            new = specific_words(own).difference(
+                self._evidence.question.meanings, *(order.meanings for order in alike)
+            )
+            if alike and len(new) > 1 and not self._names_a_fix(own):
+                if self._meaning.infer(" ".join(self._excerpt), own).entails < _CERTAIN:
+                    return own
         return None
-
-    def _entails(self, premise: str, part: str) -> bool:
-        return self._meaning.infer(premise, part).entails >= _LIKELY
 
     def signals(self) -> dict[str, float]:
         """How its words and its meaning compare with the source's."""
