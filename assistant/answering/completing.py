@@ -133,6 +133,7 @@ def completed(
     if sentences[-1].endswith((":", "：")) and not following:
         return "it announces something, and stops"
     is_an_echo = specific_words(answer.text) <= question.terms and not literals(answer.text)
-    if is_an_echo and not any(map(is_yes_or_no, answer.clauses[:1])):
+    is_a_copy = any(answer.squeezed in Wording(each.shown.text).squeezed for each in owed)
+    if is_an_echo and not (is_a_copy or any(map(is_yes_or_no, answer.clauses[:1]))):
         return "it only repeats the question"
     return tuple(following)

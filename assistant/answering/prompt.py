@@ -70,7 +70,7 @@ def build_prompt(
     """
     # Told so of every question, a small model answers "how" with "no".
     is_yes_or_no = any(map(_YES_OR_NO.search, question.sentences[-1:]))
-    task = "task_copy" if must_copy else "task_yes_or_no" if is_yes_or_no else "task"
+    task = "task_yes_or_no" if is_yes_or_no else "task_copy" if must_copy else "task"
     fields = {
         "question": _inert(question_for_model(question)),
         "task": say(task, question.language),

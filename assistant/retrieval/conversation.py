@@ -15,7 +15,7 @@ from assistant.text.sentences import clauses
 _TURNS_REMEMBERED = 8
 _SHORT_MESSAGE = 300
 _POSSIBLE, _SURE, _SURE_OF_MORE_WORDS = 0.4, 0.5, 0.85
-_FEW_WORDS = 2
+_FEW_WORDS, _MANY_WORDS = 2, 6
 _ENDINGS = (Act.WORKED, Act.THANKS, Act.OWN_FIX, Act.GAVE_UP)
 _ASKING = (Act.QUESTION, Act.REQUEST, Act.FOLLOW_UP)
 _TALK = {
@@ -39,6 +39,12 @@ class Conversation:
     failures: int = 0
     """How many fixes for this topic have not worked."""
     language: str | None = None
+
+    @property
+    def known_words(self) -> set[str]:
+        return specific_words(
+            " ".join([self.topic.topic if self.topic else "", *self.replies[-1:]])
+        )
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,7 @@ def _move(message: Question, before: Conversation, acts: ActReader) -> Move:
     told = _telling(talk, message, before, acts) if talk else None
     if told and is_sure:
         return told
-    act, readings = _asking(_without_courtesy(message, acts), before, acts)
+    act, readings = _asking(_without_courtesy(message, before, acts), before, acts)
     return Move(act, message, before, readings, hunch=told)
 
 
@@ -157,7 +163,7 @@ def _talk(message: Question, before: Conversation, acts: ActReader) -> tuple[Int
     ending = acts.chance(_parts(message)[-1], Act.WANTS_PERSON)
     chances[Intent.WANTS_PERSON] = max(chances[Intent.WANTS_PERSON], ending)
     talk = max(chances, key=chances.__getitem__)
-    known = specific_words(" ".join([topic.topic if topic else "", *before.replies[-1:]]))
+    known = before.known_words
     goes_on = talk is not Intent.WANTS_PERSON and any(
         acts.chance(part, Act.QUESTION) > _SURE or (talk is not Intent.FAILED and _asks(part, acts))
         for part in _parts(message)[1:]
@@ -165,8 +171,13 @@ def _talk(message: Question, before: Conversation, acts: ActReader) -> tuple[Int
     )
     if goes_on or chances[talk] < (_POSSIBLE if topic else _SURE):
         return None, False
-    has_news = bool(specific_words(message.subject) - known)
-    return talk, chances[talk] >= (_SURE_OF_MORE_WORDS if has_news else _SURE)
+    news = specific_words(message.subject) - known
+    is_sure = chances[talk] >= (_SURE_OF_MORE_WORDS if news else _SURE)
+    # A report of what was tried, or one that ends in thanks, sounds like an ending and is none.
+    may_end = topic is not None and not asks(text) and (is_sure or len(news) <= _MANY_WORDS)
+    if talk is Intent.THANKS and len(news) > _FEW_WORDS and not may_end:
+        return None, False
+    return talk, is_sure
 
 
 def _asks(text: str, acts: ActReader) -> bool:
@@ -183,16 +194,16 @@ def _parts(message: Question) -> list[str]:
     return [message.prose[start:] for start in sorted({0, *starts}) if start >= 0]
 
 
-def _without_courtesy(message: Question, acts: ActReader) -> Question:
+def _without_courtesy(message: Question, before: Conversation, acts: ActReader) -> Question:
     """In "thanks, that worked! Where are the logs?" only the end is searched for."""
-    if message.has_log or len(message.prose) > _SHORT_MESSAGE:
+    if before.topic is None or message.has_log or len(message.prose) > _SHORT_MESSAGE:
         return message
-    for rest in reversed(_parts(message)[1:]):
+    known = before.known_words
+    for rest in filter(specific_words, reversed(_parts(message)[1:])):
         opening = message.prose.removesuffix(rest)
-        if acts.chance(opening, *_ENDINGS, Act.GREETING) > _SURE_OF_MORE_WORDS and specific_words(
-            rest
-        ):
-            if not asks(opening):
-                sentences = tuple(s for s in message.sentences if s in rest) or (rest,)
-                return replace(message, prose=rest, opening=rest, sentences=sentences)
+        if asks(opening) or len(specific_words(opening) - known) > _FEW_WORDS:
+            continue
+        if acts.chance(opening, *_ENDINGS, Act.GREETING) > _SURE_OF_MORE_WORDS:
+            sentences = tuple(s for s in message.sentences if s in rest) or (rest,)
+            return replace(message, prose=rest, opening=rest, sentences=sentences)
     return message

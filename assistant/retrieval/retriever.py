@@ -1,5 +1,6 @@
 """A question's way through retrieval: understand, rank, decide."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,8 @@ from assistant.retrieval.ranking import Candidate, Search
 from assistant.retrieval.references import referred_to
 from assistant.store.snapshot import Store, Visible
 
+_ASKS_WHICH = re.compile(r"\b(?:which|where)\b|哪", re.I)
+"""The words of such a follow-up name the kind of answer, which the passage need not."""
 _SURE_OF_HALF = 0.8
 _SURE_OF_SECOND_READING = 0.6
 _DOUBT_LEFT_AFTER_A_FAILURE = 0.8
@@ -166,7 +169,7 @@ class Retriever:
         if move and move.act is Intent.FAILED and decision.status is Status.NEEDS_DETAIL:
             decision = Decision(Status.NOT_FOUND, gap=Gap("unsure"))
         # The earlier topic alone must not carry a follow-up that the passage says nothing about.
-        if focus and decision.chosen:
+        if focus and decision.chosen and not _ASKS_WHICH.search(question.follow_up):
             apt = tuple(c for c in decision.chosen if _speaks_of(focus, c))
             gap = Gap("uncovered", " ".join(question.new_words))
             decision = replace(decision, chosen=apt) if apt else Decision(Status.NOT_FOUND, gap=gap)

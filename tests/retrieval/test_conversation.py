@@ -95,3 +95,21 @@ def test_a_pasted_log_does_not_change_the_language(starter):
     assert talk(assistant.ask, "eigen 怎么安装？", BAZEL, "ok")[1].language == "zh"
     assert talk(assistant.ask, "eigen 怎么安装？", "How do I install protobuf?")[1].language == "en"
     assert assistant.retrieve(BAZEL, usual_language="zh").question.language == "zh"
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "My plan renewed by itself and I am seeking a refund. It happened within the last 14 days.",
+        "I accidentally erased something in the editor and I need to add it back on.",
+        "扫描件识别不出来，结果是空的，换哪个后端都一样，大佬帮帮忙，谢谢",
+    ],
+)
+def test_a_first_question_without_an_answer_is_not_taken_for_thanks(make, asked):
+    answer = make(PAGES).ask(asked)
+    assert (answer.act, answer.status) == (Intent.QUESTION, Status.NOT_FOUND)
+
+
+def test_what_the_asker_tried_is_not_cut_off_as_a_courtesy(make):
+    asked = "I tried updating the picture that shows when sharing my link, but it didnt change."
+    assert "picture" in make(PAGES).retrieve(asked).question.prose

@@ -19,6 +19,7 @@ from assistant.reading.threads.topics import title_of
 from assistant.text.cues import asks, reports_trouble, specific_words
 from assistant.text.labels import Role, role_of_label
 from assistant.text.logs import error_in, is_log_line
+from assistant.text.markup import without_code
 from assistant.text.tokens import share_in
 
 _SECOND_PERSON = re.compile(r"[您你]|建议|请(?!问|教)|即可|(?i:\byour?\b)")
@@ -55,7 +56,7 @@ def read_unlabelled(
         return None
     groups = group_replies(rest, question)
     texts = ["\n".join(block.text for block in group) for group in groups[:60]]
-    echoes = sum(restates(text, question) for text in texts)
+    echoes = sum(restates(without_code(text), question) for text in texts)
     if fix := _own_fix(lines, blocks, is_asking, acts):
         if (
             sum(
