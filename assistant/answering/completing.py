@@ -3,6 +3,7 @@
 A model leads in well and copies badly, so steps, code and warnings are shown as the source has them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,16 +16,21 @@ from assistant.answering.checks.wording import Wording
 from assistant.answering.choosing import Shown
 from assistant.answering.stretches import Kind, Stretch, stretches_of
 from assistant.text.cues import specific_words
+from assistant.text.labels import Role
 from assistant.text.language import language_of
 from assistant.text.literals import literals
 from assistant.text.markup import plain, without_code
 from assistant.text.parts import searchable_text
 from assistant.text.sentences import split_sentences
-from assistant.text.tokens import name_key
+from assistant.text.tokens import name_key, share_in
 
 _LISTED = (Kind.CODE, Kind.STEP, Kind.BULLET)
+_GOES_ON = re.compile(
+    r"(?:then|next|also|additionally|finally|after that)\b|[2-9]\. |此外|另外|然后|接着|最后", re.I
+)
 _FEW_LINES = 250
-_OF_THE_CORE, _ENOUGH_WORDS = 0.3, 6
+_LEAD_WORDS = 3
+_OF_THE_CORE, _OF_THE_EXTRACT, _ENOUGH_WORDS = 0.3, 0.6, 6
 
 
 def opens_a_procedure(unit: str) -> bool:
@@ -58,7 +64,7 @@ class Owed:
         return language_of(without_code(self.shown.text)) != self.language
 
     @property
-    def _is_long(self) -> bool:
+    def is_long(self) -> bool:
         """A few lines, or lines in the other language, are better quoted whole than after a lead."""
         return len(self.shown.text) > _FEW_LINES and not self._is_foreign
 
@@ -77,15 +83,16 @@ class Owed:
             lacking = (s for s in core if missing_step(answer, Wording(self._text(s)), meaning))
             firsts = [
                 *filter(None, [self.procedure]),
-                *(islice(lacking, 1) if self._is_long else ()),
+                *(islice(lacking, 1) if self.is_long else ()),
             ]
             needed = [s for first in firsts for s in (first, *filter(is_unsaid, first.needs))]
             start = min((stretch.start for stretch in needed), default=start)
-        elif self._is_long and not self._has_gist(answer, question, meaning):
-            # A lead that tells the cause is worth having, with the fix under it.
-            own = specific_words(answer.text) & Wording(self.shown.text).meanings - question.terms
-            first = (s.start for s in self._stretches if self._is_core(s))
-            start = next(first, start) if len(own) >= _ENOUGH_WORDS else start
+        told, held = specific_words(answer.text) - question.terms, self._telling_words(question)
+        is_a_lead = len(told & held) >= _LEAD_WORDS or start < len(self.shown.text)
+        if self.is_long and is_a_lead and share_in(held, answer.meanings) < _OF_THE_EXTRACT:
+            # A summary may miss the line that matters, so the lines follow it.
+            unsaid = (s for s in self._stretches if s.role is not Role.PROBLEM and is_unsaid(s))
+            start = min([start, *(stretch.start for stretch in islice(unsaid, 1))])
         warnings = (s for s in self._stretches if s.kind is Kind.WARNING and s.start < start)
         texts = [
             *map(self._text, filter(is_unsaid, warnings)),
@@ -93,6 +100,9 @@ class Owed:
         ]
         text = "\n\n".join(filter(None, texts))
         return replace(self.shown, text=text) if text else None
+
+    def _telling_words(self, question: Wording) -> set[str]:
+        return specific_words(searchable_text(self.shown.text)) - question.terms
 
     def shortfall(
         self, answer: Wording, rest: Shown | None, question: Wording, meaning: Meaning
@@ -124,6 +134,10 @@ def completed(
     sentences: Sequence[str], owed: Sequence[Owed], question: Wording, meaning: Meaning
 ) -> tuple[Shown, ...] | str:
     """What follows the sentences; or why the quote is the better answer."""
+    if _GOES_ON.match(sentences[0]):
+        return "it starts in the middle"
+    if all(map(is_yes_or_no, sentences)) and any(each.is_long for each in owed):
+        return "it gives no reason"
     answer, following = Wording("\n".join(sentences)), []
     for each in owed:
         rest = each.rest(answer, question, meaning)

@@ -61,7 +61,7 @@ _MESSAGES = {
     "again": ("The sources have no more on this than before:", "关于这一点，资料里仍然只有这些："),
     "task": (
         "What exactly should I do, according to the sources?",
-        "资料里说的原因或办法是什么？用中文回答。",
+        "根据资料，我具体应该怎么做？用中文回答。",
     ),
     "task_yes_or_no": (
         "What do the sources say about this? Begin with yes or no, then give their sentence.",

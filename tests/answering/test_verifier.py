@@ -210,3 +210,10 @@ def test_a_long_tail_does_not_hide_a_denial(verifier):
     denial = "You cannot start taking payments while the account is still under a long review."
     (reason,) = verifier.review("Can I take payments?", source, denial).reasons
     assert "turns around" in reason
+
+
+def test_the_askers_aim_is_not_joined_to_the_step_for_its_reverse(verifier):
+    source = "Some models support a thinking mode. You can enable this at launch with `--think`."
+    answer = "To turn off the thinking mode, enable it at launch with `--think`."
+    (reason,) = verifier.review("How do I turn it off?", source, answer).reasons
+    assert "not how to “turn off”" in reason

@@ -191,3 +191,12 @@ def test_only_a_yes_or_no_question_is_told_to_say_so_and_a_wrong_no_is_withheld(
     assert answer.text == f"{fix} [1]" and "says no" in answer.withheld[0].reason
     assistant.ask("How does the loader read gzip files?")
     assert ["yes or no" in prompt for prompt in model.prompts] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "reply", ["Then restart the loader.", "The sources provide guidance on restarting the loader."]
+)
+def test_the_quote_wins_over_a_fragment_or_talk_about_the_sources(make, reply):
+    page = "# FAQ\n\n## Why is the loader slow?\n\nIts cache is cold. Then restart the loader.\n"
+    answer = make({"a.md": page}, Scripted(reply=reply)).ask("Why is the loader slow?")
+    assert answer.mode is Mode.QUOTED and "cache is cold" in answer.text

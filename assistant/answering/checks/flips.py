@@ -1,6 +1,7 @@
 """A sentence can use all of its source's words and still say the opposite."""
 
 import re
+from itertools import permutations
 
 from assistant.answering.checks.order import check_order
 from assistant.answering.checks.wording import Wording
@@ -102,6 +103,7 @@ _URGES = re.compile(
 _MODALS = content_words("先 得 必须 务必 must need first")
 _IMPLIED_NEGATION = re.compile(r"缺|\b(?:missing|lack\w*|absent|fail\w*)\b", re.I)
 _SUPPOSES = re.compile(r"\b(?:if|when|unless|whether)\b|如果|若|是否", re.I)
+_AIM = re.compile(r"(?:to |为了|如?要|想要?)[^,，]{1,12}", re.I)
 _SAME_STATEMENT = 0.65
 _PHRASE_WORDS = 3
 
@@ -118,7 +120,19 @@ def check_flips(sentence: str, source: Wording) -> str | None:
         reason = _flipped_negation(clause, source) or _denied_phrase(clause, source)
         if reason := reason or _flipped_choice(clause, source):
             return reason
-    return _warned_against(own.text, source) or check_order(sentence, source)
+    reason = _warned_against(own.text, source) or _opposite_aim(own.text, source)
+    return reason or check_order(sentence, source)
+
+
+def _opposite_aim(sentence: str, source: Wording) -> str | None:
+    """ "To turn it off, enable it": the asker's aim, joined to the source's step for the reverse."""
+    if not (aim := _AIM.match(sentence)):
+        return None
+    for one, other in (pair for row in _ALTERNATIVES for pair in permutations(row, 2)):
+        wanted, step = one.search(aim[0]), other.search(sentence)
+        if wanted and step and other.search(source.text) and not one.search(source.text):
+            return f"the source tells how to “{step[0]}”, not how to “{wanted[0]}”"
+    return None
 
 
 def is_yes_or_no(sentence: str) -> bool:
