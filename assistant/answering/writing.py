@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from assistant.answering.checks.flips import states_an_aim
 from assistant.answering.checks.wording import Evidence, Wording
 from assistant.answering.choosing import MAX_CITATIONS, Quote, Shown
 from assistant.answering.completing import Owed, completed, opens_a_procedure
@@ -149,6 +150,8 @@ class _Turn:
         for passages, evidence in sorted(
             self._supports, key=lambda s: (len(s[0]), s[0][0] not in marked)
         ):
+            if passages[1:] and states_an_aim(sentence):
+                continue  # One page's aim and another's step compare nothing.
             reason = self._verifier.check(sentence, evidence, "\n".join(self.draft.kept[-2:]))
             if reason is None:
                 return sentence, passages

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from assistant import Mode
-from assistant.answering.checks.wording import Evidence
+from assistant.answering.checks.wording import Evidence, Wording
 from assistant.answering.verifier import Verifier
 from assistant.models.encoders import OnnxChecker
 from tests.pages import faq
@@ -217,3 +217,18 @@ def test_the_askers_aim_is_not_joined_to_the_step_for_its_reverse(verifier):
     answer = "To turn off the thinking mode, enable it at launch with `--think`."
     (reason,) = verifier.review("How do I turn it off?", source, answer).reasons
     assert "not how to “turn off”" in reason
+
+
+def test_the_askers_file_is_not_made_the_place_of_the_fix(verifier):
+    asked, source = "setup.cfg 里的依赖装不上", "先设置 `hub` 的版本范围。"
+    (reason,) = verifier.review(
+        asked, source, "你应该先在`setup.cfg`中设置`hub`的版本范围。"
+    ).reasons
+    assert "only the question mentions" in reason
+
+
+def test_the_askers_aim_is_not_put_before_another_pages_steps(verifier):
+    source = "Use a wildcard entry for the context root of the application."
+    evidence = Evidence(Wording(source), Wording("How do I rotate the logs?"), "Serving files")
+    sentence = "To rotate the logs, use a wildcard entry for the context root of the application."
+    assert "does not tell how" in verifier.check(sentence, evidence)

@@ -124,6 +124,10 @@ def check_flips(sentence: str, source: Wording) -> str | None:
     return reason or check_order(sentence, source)
 
 
+def states_an_aim(sentence: str) -> bool:
+    return _AIM.match(sentence) is not None
+
+
 def _opposite_aim(sentence: str, source: Wording) -> str | None:
     """ "To turn it off, enable it": the asker's aim, joined to the source's step for the reverse."""
     if not (aim := _AIM.match(sentence)):

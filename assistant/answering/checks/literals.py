@@ -4,6 +4,7 @@ import re
 
 from assistant.answering.checks.wording import BREAK, Evidence, Wording, code_form
 from assistant.text.code import is_command
+from assistant.text.cues import instructs
 from assistant.text.language import has_han
 from assistant.text.literals import (
     Binding,
@@ -17,6 +18,7 @@ from assistant.text.literals import (
     prepared,
 )
 from assistant.text.markup import FENCE
+from assistant.text.sentences import clauses
 from assistant.text.tokens import name_key, terms_of
 
 _UNITS = frozenset("b kb mb gb tb kib mib gib k m g ms s sec min h % px bit bits".split())
@@ -56,9 +58,11 @@ def check_literals(sentence: str, evidence: Evidence, *, names: bool = True) -> 
         if not stands_in(literal, question, text):
             return f"`{literal.text}` is not in the source"
         is_setting = literal.kind is Kind.VERSION and _SETTING.search(text[: literal.start][-60:])
-        if _is_recommended(
-            text, literal.start, literal.text, literal.kind in _MAY_BE_A_FIX and not is_setting
-        ):
+        is_ordered = literal.kind is Kind.CODE and any(
+            literal.text in clause and instructs(clause) for clause in clauses(text)
+        )
+        may_be_a_fix = is_ordered or (literal.kind in _MAY_BE_A_FIX and not is_setting)
+        if _is_recommended(text, literal.start, literal.text, may_be_a_fix):
             return f"it recommends `{literal.text}`, which only the question mentions"
     for binding in bindings(text):
         if reason := _check_value(binding, text, source, question):

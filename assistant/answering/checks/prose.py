@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from assistant.answering.checks.excerpts import covering, excerpt_for, is_short
+from assistant.answering.checks.flips import states_an_aim
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.support import is_supported, log_odds
 from assistant.answering.checks.wording import Evidence, Wording
@@ -55,9 +56,21 @@ class Statement:
             return "it only repeats the question"
         if step := self.added_step():
             return f"the source has no step like “{step[:80]}”"
+        if aim := self._borrowed_aim():
+            return f"the source does not tell how “{aim[:80]}”"
         if order := self._doubtful_order():
             return f"the source does not tell one to “{order[:80]}”"
         return "the source says otherwise" if self._is_edited_order else None
+
+    def _borrowed_aim(self) -> str | None:
+        """The asker's aim before another page's steps makes a fix that nobody wrote."""
+        aim = self._own.clauses[0] if self._own.clauses[1:] else ""
+        if self._is_translated or not states_an_aim(aim):
+            return None
+        words = specific_words(aim)
+        known = self._source.meanings | Wording(self._evidence.topic).meanings
+        borrowed = (words - known) & self._evidence.question.terms
+        return aim if len(borrowed) >= max(2, len(words) / 2) else None
 
     def _doubtful_order(self) -> str | None:
         """The source's verb with other things to do it to. The reader will act on it, so it must be certain."""
