@@ -26,7 +26,9 @@ from assistant.text.tokens import name_key, share_in
 
 _LISTED = (Kind.CODE, Kind.STEP, Kind.BULLET)
 _GOES_ON = re.compile(
-    r"(?:then|next|also|additionally|finally|after that)\b|[2-9]\. |此外|另外|然后|接着|最后", re.I
+    r"(?:then|next|also|additionally|finally|after that|you (?:can|may|should) also"
+    r"|this (?:will|way))\b|[2-9]\. |此外|另外|然后|接着|最后|这样|同时|[你您]?[也还]可以",
+    re.I,
 )
 _FEW_LINES = 250
 _LEAD_WORDS = 3
@@ -144,8 +146,11 @@ def completed(
         if reason := each.shortfall(answer, rest, question, meaning):
             return reason
         following += [rest] if rest else []
-    if sentences[-1].endswith((":", "：")) and not following:
+    steps_follow = any(opens_a_procedure(rest.text) for rest in following[:1])
+    if sentences[-1].endswith((":", "：")) and not steps_follow:
         return "it announces something, and stops"
+    if following and opens_a_procedure(sentences[0]):
+        return "it starts on the steps, and leaves them unfinished"
     is_an_echo = specific_words(answer.text) <= question.terms and not literals(answer.text)
     is_a_copy = any(answer.squeezed in Wording(each.shown.text).squeezed for each in owed)
     if is_an_echo and not (is_a_copy or any(map(is_yes_or_no, answer.clauses[:1]))):

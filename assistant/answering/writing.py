@@ -76,7 +76,7 @@ class Writer:
         self, question: Question, quote: Quote, deadline: float, cancel: threading.Event | None
     ) -> Generator[Checked, None, Written]:
         own = [shown for fix in quote.fixes for shown in fix.shown]
-        others = [shown for shown in quote.beside if len(shown.text) <= _LONGEST_BESIDE]
+        others = [shown for shown in quote.beside if _adds_to(own, shown, question)]
         sources = [*own, *others][:MAX_CITATIONS]
         template = load_template(self.prompt_file(question.language))
         if not self.runner.ready():
@@ -91,6 +91,8 @@ class Writer:
         if count < len(own):
             return Written()
         turn = _Turn(self.verifier, question, sources[:count], len(own))
+        examples = (message.text for message in messages if message.type == "ai")
+        turn.example = specific_words(" ".join(examples)) - specific_words(messages[-1].text)
         ends_at = time.monotonic() + deadline if deadline else None
         try:
             with closing(self.runner.stream(messages, ends_at, cancel)) as pieces:
@@ -101,6 +103,17 @@ class Writer:
         return turn.result()
 
 
+def _adds_to(own: Sequence[Shown], other: Shown, question: Question) -> bool:
+    """Its title is what was asked, or has some of it that the best page lacks.
+
+    Given any other page, a small model strays to it.
+    """
+    titled, asked = specific_words(other.passages[0].title), specific_words(question.essence)
+    best = Wording("\n".join(f"{shown.passages[0].title}\n{shown.text}" for shown in own))
+    is_apt = bool(titled) and (titled <= asked or not titled & asked <= best.meanings)
+    return is_apt and len(other.text) <= _LONGEST_BESIDE
+
+
 class _Turn:
     """The first `owed` sources are owed in full, and so is any other that the model draws on."""
 
@@ -109,6 +122,8 @@ class _Turn:
         self._sources = [Owed(source, question.language) for source in sources]
         self._supports = list(_supports(sources, question))
         self.draft = _Draft()
+        self.example: set[str] = set()
+        """Words that only the prompt's example has."""
 
     def checked(self, units: Iterator[str | Restart]) -> Iterator[Checked]:
         has_procedure, leads_in = any(own.procedure for own in self._sources[: self._owed]), True
@@ -118,6 +133,8 @@ class _Turn:
                 continue
             if self.draft.repeats(unit):
                 return  # A small model goes round in circles rather than stop.
+            if len(self.example & specific_words(unit)) > 1:
+                return  # It has turned to the example, which is not even listed as withheld.
             if has_procedure and leads_in and opens_a_procedure(unit):
                 if self.draft.kept:
                     self._support_for(unit)  # An invented command is listed all the same.
@@ -168,14 +185,21 @@ class _Turn:
             for n, own in enumerate(self._sources)
             if n < self._owed or any(passage in draft.cited for passage in own.shown.passages)
         ]
+        if not any(p in draft.cited for own in owed[: self._owed] for p in own.shown.passages):
+            return self._given_up("it says nothing of the best page")
         rest = (
             "it is not in the asker's language"
             if draft.is_foreign(language)
             else completed(draft.kept, owed, Wording(self._question.topic), self._verifier.meaning)
         )
         if isinstance(rest, str):
-            return Written(withheld=(*draft.withheld, Withheld("\n".join(draft.kept), rest)))
+            return self._given_up(rest)
         return Written(draft.shown, tuple(draft.cited), rest, tuple(draft.withheld))
+
+    def _given_up(self, reason: str) -> Written:
+        return Written(
+            withheld=(*self.draft.withheld, Withheld("\n".join(self.draft.kept), reason))
+        )
 
 
 def _supports(sources: Sequence[Shown], question: Question) -> Iterator[Support]:

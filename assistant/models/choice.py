@@ -63,8 +63,7 @@ def find_gguf(model: str, models_dir: Path | None) -> Path:
 
 
 def _fetched(model: str, models_dir: Path | None) -> Path:
-    is_known = model == SMALLEST_MODEL or describe(model) == SMALLEST_MODEL
-    if is_known or local_folder(model, models_dir):
+    if describe(model) == SMALLEST_MODEL or local_folder(model, models_dir):
         return prepare_gguf(describe(model), models_dir)
     return fetch_gguf(*_choices(model)[0])
 

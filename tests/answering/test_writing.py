@@ -194,9 +194,28 @@ def test_only_a_yes_or_no_question_is_told_to_say_so_and_a_wrong_no_is_withheld(
 
 
 @pytest.mark.parametrize(
-    "reply", ["Then restart the loader.", "The sources provide guidance on restarting the loader."]
+    "reply",
+    [
+        "Then restart the loader.",
+        "You can also restart the loader.",
+        "The sources provide guidance on restarting the loader.",
+    ],
 )
 def test_the_quote_wins_over_a_fragment_or_talk_about_the_sources(make, reply):
     page = "# FAQ\n\n## Why is the loader slow?\n\nIts cache is cold. Then restart the loader.\n"
     answer = make({"a.md": page}, Scripted(reply=reply)).ask("Why is the loader slow?")
     assert answer.mode is Mode.QUOTED and "cache is cold" in answer.text
+
+
+def test_the_quote_wins_over_steps_that_are_begun_and_left(make):
+    answer = make(UPGRADE, Scripted(reply=STEPS.splitlines()[0])).ask(
+        "How do I upgrade the loader?"
+    )
+    assert answer.mode is Mode.QUOTED and answer.text.endswith(STEPS)
+
+
+def test_the_prompts_example_is_not_even_listed_as_withheld(make):
+    page = "# 常见问题\n\n## 加载器启动很慢怎么办？\n\n把 `pool_size` 调到 8。\n"
+    model = Scripted(reply="你应该把门禁卡带到前台续期。它满一年后会失效。")
+    answer = make({"a.md": page}, model).ask("加载器启动很慢怎么办？")
+    assert model.prompts and answer.mode is Mode.QUOTED and "门禁" not in str(answer.to_dict())

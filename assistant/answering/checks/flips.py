@@ -9,81 +9,10 @@ from assistant.text.cues import NEGATION
 from assistant.text.language import has_han
 from assistant.text.literals import Kind, literals
 from assistant.text.markup import INLINE_CODE
+from assistant.text.opposites import ALTERNATIVES
 from assistant.text.sentences import clauses
 from assistant.text.tokens import content_words, keywords, share_in
 
-# Each row is a set of choices that exclude one another, in both languages.
-_ALTERNATIVES = [
-    [
-        re.compile(rf"{chinese}|(?<![\w.-])(?:{english})(?![\w-])", re.I | re.A)
-        for chinese, english in row
-    ]
-    for row in (
-        [
-            (
-                "[调改设加增放][得的]?更?[大高]|增[加多]|提高|扩大",
-                r"rais(?:e|es|ing)|increas\w+|enlarg\w+|larger|bigger",
-            ),
-            (
-                "[调改设减缩][得的]?更?[小低]|减少|降低",
-                r"lower(?:s|ing)?|reduc\w+|decreas\w+|shrink|smaller",
-            ),
-        ],
-        [("升级|升到|升至", r"upgrad\w+"), ("降级|降到|降至|回退", r"downgrad\w+|roll back")],
-        [
-            (
-                "或更[高新]|及?以上|至少|不低于|最[小低少]",
-                "or (?:later|newer|higher|above)|at least|minimum",
-            ),
-            (
-                "或更[低旧早]|及以下|至多|不超过|最[大高多]|上限",
-                "or (?:earlier|older|lower|below)|at most|maximum|up to",
-            ),
-        ],
-        [
-            ("开启|打开|启用|开着", r"enabl\w+|(?:turn|switch)\w* (?:\w+ )?on"),
-            ("关闭|关掉|禁用|关了|关着", r"disabl\w+|(?:turn|switch)\w* (?:\w+ )?off"),
-        ],
-        [
-            ("加上|添加|加入|保留", r"add(?:s|ing)?|append|keep"),
-            ("去掉|删除|删掉|移除", r"remov\w+|delet\w+|drop|omit"),
-        ],
-        [("更新的|较新|新于", "newer"), ("更旧|较旧|旧于|更老", "older")],
-        [("安装", "install"), ("卸载", "uninstall")],
-        [("之前|前面|以前", "before|in front of"), ("之后|后面", "after|behind")],
-        [
-            ("高于|大于|超过", "above|greater than|more than|exceeds?"),
-            ("低于|小于", "below|less than"),
-        ],
-        [("(?<!不)(?:相同|一致)", "same|identical"), ("不同|不一致", "different")],
-        [("(?<!异)同步", r"synchronous\w*"), ("异步", r"asynchronous\w*")],
-        [
-            ("显存", "(?:GPU|video|device) memory|VRAM"),
-            ("内存", "(?<!GPU )(?<!video )(?<!device )memory|RAM"),
-            ("磁盘|硬盘", "disk"),
-        ],
-        [("静态", "static"), ("动态", "dynamic")],
-        [("在线|线上", "online"), ("离线", "offline")],
-        [("服务端", "server"), ("客户端", "client")],
-        [("绝对", "absolute"), ("相对", "relative")],
-        [("大写", "upper-?case"), ("小写", "lower-?case")],
-        [("里面|内部", "inside"), ("外面|外部", "outside")],
-        [("开头|最前", "beginning"), ("末尾|结尾|最后面", "the end")],
-        [
-            ("毫秒", "milliseconds?"),
-            ("(?<!毫)秒", "seconds"),
-            ("分钟", "minutes?"),
-            ("小时", "hours?"),
-            (r"(?<=[\d一两几])天", "days?"),
-        ],
-        [
-            ("字节", "bytes"),
-            ("千字节", "KB|kilobytes"),
-            ("兆", "MB|megabytes"),
-            ("吉字节", "GB|gigabytes"),
-        ],
-    )
-]
 _YES = re.compile(r"(?:yes|sure|是的|可以的?|支持的?|有的)[.。!]?", re.I)
 _NO = re.compile(r"(?:no|不是的?|不可以|不行|不能|不支持|没有)[.。!]?", re.I)
 _HARMFUL = re.compile(
@@ -132,9 +61,9 @@ def _opposite_aim(sentence: str, source: Wording) -> str | None:
     """ "To turn it off, enable it": the asker's aim, joined to the source's step for the reverse."""
     if not (aim := _AIM.match(sentence)):
         return None
-    for one, other in (pair for row in _ALTERNATIVES for pair in permutations(row, 2)):
-        wanted, step = one.search(aim[0]), other.search(sentence)
-        if wanted and step and other.search(source.text) and not one.search(source.text):
+    for one, other in (pair for row in ALTERNATIVES for pair in permutations(row, 2)):
+        wanted = one.search(aim[0])
+        if wanted and (step := other.search(source.text)) and not one.search(source.text):
             return f"the source tells how to “{step[0]}”, not how to “{wanted[0]}”"
     return None
 
@@ -225,7 +154,7 @@ def _denies(clause: str, other: str) -> bool:
 
 
 def _flipped_choice(clause: str, source: Wording) -> str | None:
-    for row in _ALTERNATIVES:
+    for row in ALTERNATIVES:
         said = [match for pattern in row if (match := pattern.search(clause))]
         if len(said) != 1:
             continue
