@@ -27,8 +27,12 @@ from assistant.retrieval.retriever import Retrieval, Retriever
 from assistant.retrieval.slips import mend_slips
 from assistant.settings import FORMER_EMBEDDER, Settings, Source
 from assistant.store.contents import Contents
-from assistant.store.snapshot import Store, Visible
+from assistant.store.layered import LayeredStore
+from assistant.store.overlay import Overlays
+from assistant.store.snapshot import Visible
+from assistant.team.in_force import InForce
 from assistant.team.ledger import Ledger
+from assistant.team.pages import Pages
 from assistant.text.language import language_named
 from assistant.text.secrets import mask_secrets
 
@@ -74,9 +78,13 @@ class Assistant:
         self.checker = None if settings.checker == "none" else OnnxChecker(settings.checker, *local)
         self.acts = ActReader(*local)
         self.verifier = Verifier(self.embedder, self.checker)
-        self.store = Store(settings.index_dir, self.embedder.name)
+        self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
+        self.pages = Pages(self.ledger.database, settings)
         glossary = Glossary(settings.workspace / "glossary.toml")
         former = OnnxEmbedder(FORMER_EMBEDDER, *local)
+        team = InForce(self.ledger.database).state
+        overlays = Overlays(settings.index_dir, team, [former, self.embedder], self.acts)
+        self.store = LayeredStore(settings.index_dir, self.embedder.name, overlays)
         self.retriever = Retriever(
             self.store,
             self.embedder,
@@ -86,7 +94,6 @@ class Assistant:
             former,
             self.acts,
         )
-        self.ledger = Ledger(settings.workspace / "data", settings.keep_days)
         self.runner: ChatRunner | None = None
         if chat_model is not None:
             self.runner = ChatRunner(lambda: chat_model)
@@ -264,7 +271,7 @@ class Assistant:
     def _corpus(self) -> "Corpus":
         from assistant.corpus import Corpus  # A question needs none of the readers.
 
-        return Corpus(self.settings, self.embedder, self.ledger, self.acts)
+        return Corpus(self.settings, self.embedder, self.ledger, self.acts, self.store)
 
     @cached_property
     def _writer(self) -> "Writer":

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant.errors import InputError
+from assistant.errors import InputError, StoreError
 from assistant.models.acts import ActReader
 from assistant.models.encoders import Embedder
 from assistant.reading.entries import Unreadable
@@ -15,6 +15,7 @@ from assistant.settings import Settings, Source
 from assistant.sources import catalog
 from assistant.sources.choosing import tried
 from assistant.sources.listing import list_files
+from assistant.store import remembering
 from assistant.store.indexer import (
     IndexReport,
     Update,
@@ -22,9 +23,15 @@ from assistant.store.indexer import (
     remembered_sources,
     update_index,
 )
-from assistant.store.searchable import decided_by
+from assistant.store.rulings import Rulings, look_alikes
+from assistant.store.schema import is_built
+from assistant.store.searchable import decision_key
+from assistant.store.snapshot import Store
+from assistant.team.folder import TeamFolder
+from assistant.team.in_force import InForce
 from assistant.team.ledger import Ledger
-from assistant.workspace import SETTINGS_FILE
+from assistant.team.pages import Pages
+from assistant.workspace import SETTINGS_FILE, bundled
 
 if TYPE_CHECKING:
     from assistant.passages import Judged
@@ -38,11 +45,13 @@ class Corpus:
     embedder: Embedder
     ledger: Ledger
     acts: ActReader
+    store: Store | None = None
 
     def index(
         self, paths: Sequence[Path | str], rebuild: bool, progress: Progress | None
     ) -> IndexReport:
         if not paths:
+            self._check_paths_are_known(rebuild)
             return self._update(self._current(), progress, rebuild=rebuild)
         listed = {source.path: source for source in self.settings.workspace_sources()}
         resolved = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
@@ -95,17 +104,32 @@ class Corpus:
         around = [s for s in self._indexed_and_listed().values() if path.is_relative_to(s.path)]
         source = max(around, key=lambda s: len(s.path.parts), default=Source(path=path))
         inside = () if path == source.path else (path.relative_to(source.path).as_posix(),)
-        decisions = self.ledger.decisions()
+        rulings = Rulings(InForce(self.ledger.database).state().rulings)
         for file in list_files(
             [source.model_copy(update={"paths": inside or source.paths, "exclude": ()})]
         ).files:
             try:
-                yield (
-                    file.name,
-                    file.read(self.acts, decided_by(decisions.get(Path(file.name).name, {})))[0],
-                )
+                yield file.name, file.read(self.acts, rulings.trust_of)[0]
             except (Unreadable, OSError) as reason:
                 yield file.name, getattr(reason, "strerror", None) or str(reason)
+
+    def _check_paths_are_known(self, rebuild: bool) -> None:
+        """An index of an earlier release was the only record of its paths."""
+        folder = self.settings.index_dir
+        if not rebuild or remembering.is_kept(folder):
+            return
+        try:
+            is_built(folder)
+        except StoreError:
+            own = (s.path != bundled("corpus") for s in self.settings.workspace_sources())
+            if self.settings.index or not any(own):
+                raise InputError(
+                    f"The index in {folder} cannot be read, so the paths that it held are not known. "
+                    "Name them: `assistant index --rebuild PATH...`."
+                ) from None
+            log.warning(
+                "Warning: any paths that it held beside the workspace's must be added again."
+            )
 
     def _current(self) -> Sequence[Source]:
         """The paths that this index was last given, with today's settings; else the workspace's."""
@@ -127,6 +151,7 @@ class Corpus:
         with_team: bool = True,
     ) -> IndexReport:
         settings, team = self.settings, self.settings.team_corpus.resolve()
+        stamps = TeamFolder(Pages(self.ledger.database, settings)).heal()
         is_own_choice = {s.path for s in sources} != {s.path for s in settings.workspace_sources()}
         if (
             with_team
@@ -141,12 +166,34 @@ class Corpus:
             is_own_choice,
             rebuild,
             fetch,
-            self.ledger.decisions(),
+            {},
             team,
             skipped,
             self.ledger,
             self.acts,
+            stamps,
         )
-        return update_index(
+        report = update_index(
             settings.index_dir, update, self.embedder, progress or (lambda *_: None)
         )
+        if not (self.store and self.ledger.database.exists):
+            return report
+        self._learn_texts(self.store)
+        self.ledger.database.keep_spare()
+        with self.store.snapshot() as snapshot:
+            return replace(report, contents=snapshot.contents())
+
+    def _learn_texts(self, store: Store) -> None:
+        """Format 1 knew a passage only by a key, which any edit changes."""
+        unknown = {(d.file, d.key) for d in self.ledger.decided() if d.passage is None}
+        with store.snapshot() as snapshot:
+            found = [
+                passage
+                for file in {file for file, _ in unknown}
+                for passage in snapshot.in_files_named(file)
+                if (file, decision_key(passage)) in unknown
+            ]
+            retired = [passage for passage in found if not passage.trust.is_evidence]
+            spared = look_alikes(retired, snapshot.each_passage()) if retired else ()
+        for passage in found:
+            self.ledger.learn(passage, spared)

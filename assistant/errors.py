@@ -21,5 +21,9 @@ class StoreError(AssistantError):
     """The index is missing, busy, damaged or of another format."""
 
 
+class IndexBusyError(StoreError):
+    """Another process is updating the index."""
+
+
 class ModelError(AssistantError):
     """A model cannot be downloaded, loaded or run."""

@@ -128,7 +128,8 @@ def _of_thread(thread: Thread, origin: Origin) -> Iterator[tuple[Passage, Verdic
     for post, verdict in verdicts.items():
         is_official = _speaks_for_the_team(post)
         said = mask_contacts(post.text, private.__contains__ if is_official else bool)
-        for text, lines in _cut([replace(post.body, text=said).as_block()]):
+        parts = list(_cut([replace(post.body, text=said).as_block()]))
+        for number, (text, lines) in enumerate(parts, 1):
             passage = Passage(
                 file=origin.file,
                 lines=lines,
@@ -142,6 +143,7 @@ def _of_thread(thread: Thread, origin: Origin) -> Iterator[tuple[Passage, Verdic
                 date=post.date or asked.date,
                 problem_lost=problem_lost,
                 member=post.body.member,
+                goes_on=number < len(parts),
             )
             yield passage, verdict, mask_contacts(post.author)
 

@@ -7,6 +7,8 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import urljoin
 
+_TEAM_ANSWER = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d-[0-9a-f]{8}\.md$")
+
 
 class Trust(StrEnum):
     """How far a passage may be believed, best first."""
@@ -107,6 +109,8 @@ class Passage:
     """Each relative link of its text, with its address on the published site."""
     basis: Basis | None = None
     """None where nothing speaks for it or against it."""
+    goes_on: bool = False
+    """The next passage is more of the same reply."""
 
     @property
     def body(self) -> str:
@@ -118,6 +122,10 @@ class Passage:
             return dict(self.links)
         targets = re.findall(r"\]\(([\w./#%~-]{1,1000})[ )]", self.text)
         return {target: urljoin(self.url.partition("?")[0], target) for target in targets}
+
+    @property
+    def is_team_answer(self) -> bool:
+        return _TEAM_ANSWER.search(self.file) is not None
 
     @property
     def cited_file(self) -> str:

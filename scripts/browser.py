@@ -1,4 +1,4 @@
-"""Finds Chromium for the browser tests, or installs it: `python scripts/browser.py`."""
+"""Finds Chromium and nginx for the browser tests, or installs them: `python scripts/browser.py`."""
 
 import os
 import shutil
@@ -23,17 +23,27 @@ def find_browser() -> str | None:
     return own if Path(own).exists() else None
 
 
-def install_browser() -> None:
-    print("Installing Chromium for the browser tests.", flush=True)
+def find_nginx() -> str | None:
+    return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
+def install_with_apt(package: str) -> None:
+    print(f"Installing {package} for the browser tests.", flush=True)
     if shutil.which("apt-get") and os.geteuid() == 0:
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        for action in (["update"], ["install", "--yes", "--no-install-recommends", "chromium"]):
+        for action in (["update"], ["install", "--yes", "--no-install-recommends", package]):
             subprocess.run(["apt-get", "-qq", *action], env=quiet, stdout=subprocess.DEVNULL)
+
+
+def install_browser() -> None:
+    install_with_apt("chromium")
     if not find_browser():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"])
 
 
 if __name__ == "__main__":
+    if not find_nginx():
+        install_with_apt("nginx")
     if not find_browser():
         install_browser()
     if not find_browser():

@@ -32,11 +32,11 @@ def eventually(condition, seconds=60):
 
 
 @contextmanager
-def serving(assistant, uploads):
+def serving(assistant, uploads, port=0):
     desk, access = Desk(assistant), Access(assistant.settings, "127.0.0.1")
     desk.warm_up()
     server = make_server(make_app(desk, access, uploads))
-    with listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", port) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

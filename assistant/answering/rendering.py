@@ -83,11 +83,15 @@ def _quoted(quote: Quote, language: str) -> Iterator[str]:
             yield say("goes_on", language, place=as_code(part.goes_on.place))
         yield from _read_on(part.passage, language)
     for n, other in enumerate(quote.beside, count + 1):
-        # A procedure is shown whole or not at all.
-        is_shown = len(other.text) <= _TOO_LONG_BESIDE and not other.passages[0].general
-        yield from ["---"] * is_shown
-        yield _also(other.passages[0], n, language)
-        yield from _readable(other, language) if is_shown else ()
+        yield from _beside(other, n, language)
+
+
+def _beside(other: Shown, number: int, language: str) -> Iterator[str]:
+    # A procedure is shown whole or not at all.
+    is_shown = len(other.text) <= _TOO_LONG_BESIDE and not other.passages[0].general
+    yield from ["---"] * is_shown
+    yield _also(other.passages[0], number, language)
+    yield from _readable(other, language) if is_shown else ()
 
 
 def _written(
@@ -108,9 +112,9 @@ def _written(
         elif part.goes_on:
             yield say("goes_on", language, place=as_code(part.goes_on.place))
     yield from _read_on(quote.fixes[0].passage, language)
-    for other in (other.passages[0] for other in quote.beside):
-        if other not in used and other in cited:
-            yield _also(other, cited.index(other) + 1, language)
+    for other in quote.beside:
+        if (passage := other.passages[0]) not in used and passage in cited:
+            yield from _beside(other, cited.index(passage) + 1, language)
 
 
 def _introduction(passage: Passage, marks: str, language: str) -> str:

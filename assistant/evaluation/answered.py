@@ -71,6 +71,9 @@ def _invented(case: Case, answer: Answer, retrieval: Retrieval) -> list[str]:
 
 def _faults(case: Case, answer: Answer, grader: Grader) -> list[str]:
     is_answered = answer.status is Status.ANSWERED
+    if case.instead_of:
+        is_same = any(case.instead_of.matches(c.file, c.quote) for c in answer.citations[:1])
+        return ["it still gives the answer that was thumbed down"] * (is_answered and is_same)
     if case.status and answer.status is not case.status:
         return [f"the status is {answer.status.value}, not {case.status.value}"]
     if not is_answered and case.is_answerable:
@@ -108,6 +111,8 @@ def _scores(case: Case, answer: Answer, faults: list[str]) -> dict[str, list[flo
     scores["seconds"] = [answer.seconds["total"]]
     if is_answered:
         scores["written"] = [answer.mode is Mode.WRITTEN]
+    if case.instead_of:
+        return scores
     if case.hide:
         scores["miscited"] = [is_answered and bool(faults)]
     if not case.is_answerable:
@@ -131,7 +136,7 @@ def _by_strictness(case: Case, retrieval: Retrieval) -> dict[str, list[float]]:
         chosen.append(
             [p for candidate in answering for p in (candidate.passage, *candidate.copies)]
         )
-    if not case.is_answerable:
+    if not (case.is_answerable or case.instead_of):
         return {"right_refusals": [not cited for cited in chosen]}
     right = [any(_is_expected(case, p.cited_file, p.text) for p in cited) for cited in chosen]
     wrong = [bool(cited) and not hit for cited, hit in zip(chosen, right, strict=True)]

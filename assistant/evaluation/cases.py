@@ -44,10 +44,12 @@ class Case(QuestionRow):
     status: Status | None = None
     hide: tuple[str, int] | None = None
     """The file and entry of a thread that the question may not see."""
+    instead_of: Expected | None = None
+    """A passage that was thumbed down. Any other answer will do, or none."""
 
     @model_validator(mode="after")
     def _says_what_is_right(self) -> Self:
-        if not self.model_fields_set & {"expect", "accepted", "must", "status"}:
+        if not self.model_fields_set & {"expect", "accepted", "must", "status", "instead_of"}:
             raise ValueError("it needs `accepted`, `expect`, `must` or `status`")
         return self
 

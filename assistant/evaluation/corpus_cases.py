@@ -1,4 +1,4 @@
-"""Makes cases from the indexed threads. They are the easy kind: the index has their words."""
+"""Makes cases from the indexed threads, which are the easy kind, or from rated questions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from assistant.evaluation.cases import Case, Expected
 from assistant.evaluation.suspects import Vocabulary, threads_of
 from assistant.records import Passage, Status, Trust
+from assistant.store.searchable import decision_key
+from assistant.team.demand import Row
 
 _QUESTION_CHARS = 4000
 _CONTAINS_CHARS = 60
@@ -30,15 +32,30 @@ def cases_from(passages: Sequence[Passage]) -> list[Case]:
             cases.append(Case.model_validate(shared | fields))
             continue
         shared["accepted"] = "\n\n".join(part.body for part in trusted)
-        expect = [
-            Expected(file=reply.cited_file, contains=reply.body.strip()[:_CONTAINS_CHARS])
-            for reply in replies
-            if reply.trust.is_evidence
-        ]
+        expect = [_expected(reply) for reply in replies if reply.trust.is_evidence]
         asked = {"id": name, "kind": "own-thread", "expect": expect, "status": Status.ANSWERED}
         hidden = {"id": f"{name} hidden", "kind": "own-hidden", "hide": (file, entry)}
         cases += [Case.model_validate(shared | asked), Case.model_validate(shared | hidden)]
     return cases
+
+
+def rated_cases(rated: Sequence[Row], passages: Sequence[Passage]) -> list[Case]:
+    """A liked answer must come again, unless its passage is gone; a disliked one must not."""
+    by_key, cases = {decision_key(passage): passage for passage in passages}, []
+    for row in rated:
+        passage, asked = (
+            by_key.get(row["cited_key"]),
+            {"id": row["id"][:8], "question": row["topic"]},
+        )
+        if passage and row["topic"] and not row["helpful"]:
+            cases.append(Case(**asked, kind="disliked", instead_of=_expected(passage)))
+        elif passage and row["topic"] and passage.trust.is_evidence:
+            cases.append(Case(**asked, kind="liked", expect=(_expected(passage),)))
+    return cases
+
+
+def _expected(passage: Passage) -> Expected:
+    return Expected(file=passage.cited_file, contains=passage.body.strip()[:_CONTAINS_CHARS])
 
 
 def _best_answer(replies: Sequence[Passage]) -> list[Passage]:

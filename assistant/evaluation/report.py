@@ -12,7 +12,8 @@ from assistant.evaluation.outcomes import Outcome
 
 EASY_KIND = (
     "These cases are the easy kind: each question is the corpus's own, word for word. "
-    "Expect lower figures on what people really ask."
+    "They flatter: on one corpus, recall was 1.00 here and 0.17 on real questions. "
+    "Use rated questions to learn how it does."
 )
 
 

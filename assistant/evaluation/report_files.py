@@ -1,5 +1,6 @@
 """Writes a report as JSON, as CSV, and as one HTML page that needs no other file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
@@ -13,15 +14,19 @@ from assistant.rows.writing import write_csv
 SUFFIXES = (".json", ".csv", ".html")
 
 
-def as_html(report: Report) -> str:
+def as_html(report: Report, language: str = "en", told: Callable[[str], str] = str) -> str:
+    """`told` puts one of the report's own texts into that language."""
     source = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
         source
     )
     return template.render(
         report=report,
+        language=language,
+        t=told,
         overall=report.figures[ALL],
-        labels=LABELS,
+        labels={name: told(label) for name, label in LABELS.items()},
+        mean_labels={name: told(label.replace("median", "mean")) for name, label in LABELS.items()},
         levels=STRICTNESS_LEVELS,
         failures=[outcome for outcome in report.outcomes if outcome.faults],
     )

@@ -13,7 +13,7 @@ from assistant.api import Assistant
 from assistant.errors import InputError
 from assistant.evaluation.answered import ranking_scores, run_case
 from assistant.evaluation.cases import Case, LabelledAttempt, LabelledClaim
-from assistant.evaluation.corpus_cases import cases_from
+from assistant.evaluation.corpus_cases import cases_from, rated_cases
 from assistant.evaluation.figures import ALL, curve_of, figures_of, groups_of
 from assistant.evaluation.grader import Grader
 from assistant.evaluation.labelled import run_attempt, run_claim
@@ -27,8 +27,10 @@ from assistant.rows.writing import process_rows
 from assistant.settings import Settings, Source
 from assistant.sources.listing import list_files
 from assistant.store.indexer import indexed_sources
+from assistant.team.demand import Demand
 
-FROM_CORPUS = "from-corpus"
+FROM_CORPUS, RATED = "from-corpus", "rated"
+_ALL_DAYS = 36500
 _CASE_FILES = (".jsonl", ".json", ".csv", ".tsv")
 
 
@@ -52,9 +54,20 @@ class CaseSet:
         cases = cases_from(assistant.passages())
         if not cases:
             raise InputError("The index holds no thread or FAQ entry. Name a case file instead.")
-        return cls(
-            FROM_CORPUS, Path(FROM_CORPUS), [Numbered(*pair) for pair in enumerate(cases, 1)]
-        )
+        return cls._made(FROM_CORPUS, cases)
+
+    @classmethod
+    def rated(cls, assistant: Assistant) -> "CaseSet":
+        """Real questions whose askers said whether the answer helped."""
+        rated = Demand(assistant.ledger.database, _ALL_DAYS).rated()
+        cases = rated_cases(rated, assistant.passages())
+        if not cases:
+            raise InputError("Nobody has rated an answer yet. Choose other cases for now.")
+        return cls._made(RATED, cases)
+
+    @classmethod
+    def _made(cls, name: str, cases: Sequence[Case]) -> "CaseSet":
+        return cls(name, Path(name), [Numbered(*pair) for pair in enumerate(cases, 1)])
 
     @property
     def needs_index(self) -> bool:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from assistant.answering.thinking import visible
@@ -18,7 +19,9 @@ from assistant.settings import Settings, Source
 from assistant.sources.git import Checkout
 from assistant.sources.listing import named
 from assistant.store.schema import connect, is_built, is_outdated, read_meta
+from assistant.store.snapshot import Store
 from assistant.store.vectors import has_whole_file
+from assistant.team.schema import checked
 from assistant.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -54,7 +57,7 @@ def check_up(offline: bool, **overrides: Any) -> Iterator[Finding]:
         **{f"source {source.name}": partial(_source, source) for source in sources},
         "index": partial(_index, assistant),
         "disk": partial(_disk, settings),
-        "team data": lambda: f"{len(assistant.ledger.decided())} decisions",
+        "team data": partial(_team_data, assistant.ledger.database.path),
         "embedder": partial(_encoder, assistant.embedder),
         "reranker": partial(_encoder, assistant.reranker),
         "checker": partial(_encoder, assistant.checker),
@@ -106,7 +109,8 @@ def _index(assistant: Assistant) -> str:
     folder = assistant.settings.index_dir
     if not is_built(folder):
         raise _Warning(f"There is none in {folder} yet. Run `assistant index`.")
-    contents = assistant.contents()
+    with Store(folder, assistant.embedder.name).snapshot() as snapshot:
+        contents = snapshot.contents()
     with connect(folder) as database:
         if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise StoreError(f"The index in {folder} is damaged. Run `assistant index --rebuild`.")
@@ -123,6 +127,10 @@ def _index(assistant: Assistant) -> str:
         else ""
     )
     return f"{sum(contents.passages.values())} passages from {contents.files} files{aside}"
+
+
+def _team_data(path: Path) -> str:
+    return f"{checked(path)} decisions" if path.exists() else "none yet"
 
 
 def _disk(settings: Settings) -> str:

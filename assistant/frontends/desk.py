@@ -3,17 +3,19 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from assistant.api import Assistant
 from assistant.errors import AssistantError, BusyError, StoreError
-from assistant.records import Answer, Event, Intent, Preview, Turn
+from assistant.records import Answer, Event, Hit, Intent, Mode, Preview, Turn
 from assistant.retrieval.retriever import Retrieval
 
 log = logging.getLogger(__name__)
 
 # More at once would only share the same cores, and make every one of them late.
 _SEARCHING_AT_ONCE = 2
+_GLANCE_SECONDS = 0.2
 
 
 class Desk:
@@ -66,12 +68,11 @@ class Desk:
         usual_language: str | None = None,
     ) -> Iterator[Event]:
         """A question that fails `only_if` gives no event and leaves no record."""
-        if not self._admitted.acquire(blocking=False):
-            raise BusyError("Too many questions are waiting. Try again in a few seconds.")
+        self._admit()
         may_write, answer_id = False, None
         try:
-            with self._searching:
-                if cancel and cancel.is_set():
+            with self._turn_to_search(cancel) as is_wanted:
+                if not is_wanted:
                     return
                 retrieval = self.assistant.retrieve(
                     question,
@@ -91,6 +92,9 @@ class Desk:
                     answer_id = self._record(front_end, retrieval, event.answer)
                     event = Preview(replace(event.answer, answer_id=answer_id))
                 elif isinstance(event, Answer):
+                    if answer_id and event.mode is Mode.WRITTEN:
+                        with suppress(StoreError):
+                            self.assistant.ledger.reword(answer_id, event.text)
                     event = replace(
                         event, answer_id=answer_id or self._record(front_end, retrieval, event)
                     )
@@ -99,6 +103,33 @@ class Desk:
             if may_write:
                 self._writing.release()
             self._admitted.release()
+
+    def search(
+        self, question: str, history: Sequence[Turn] = (), sources: Sequence[str] | None = None
+    ) -> tuple[Hit, ...]:
+        """It waits in the same queue as a question."""
+        self._admit()
+        try:
+            with self._turn_to_search(None):
+                return self.assistant.search(question, history, sources=sources)
+        finally:
+            self._admitted.release()
+
+    def _admit(self) -> None:
+        if not self._admitted.acquire(blocking=False):
+            raise BusyError("Too many questions are waiting. Try again in a few seconds.")
+
+    @contextmanager
+    def _turn_to_search(self, cancel: threading.Event | None) -> Iterator[bool]:
+        """False as soon as the asker has left, so that their place in the queue is free."""
+        while not (cancel and cancel.is_set()):
+            if self._searching.acquire(timeout=_GLANCE_SECONDS if cancel else None):
+                try:
+                    yield True
+                finally:
+                    self._searching.release()
+                return
+        yield False
 
     def ask(
         self,
@@ -124,8 +155,10 @@ class Desk:
                 ledger.rate_latest(front_end, move.before.asked[-1].text, helpful=move.is_praise)
             if answer.act in (Intent.THANKS, Intent.GREETING):
                 return None
+            best = chosen[0] if chosen else None
+            product = min((best and best.products) or asked.products, default="")
             return ledger.record(
-                front_end, asked.text, asked.topic, answer, chosen[0].passage if chosen else None
+                front_end, asked.text, asked.topic, answer, best.passage if best else None, product
             )
         except StoreError as error:
             log.warning("The question was answered but not recorded. %s", error)

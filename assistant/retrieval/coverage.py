@@ -13,6 +13,7 @@ from assistant.retrieval.signatures import ABOUT_OWN_DATA, ErrorMatch, match_err
 from assistant.text.cues import specific_words
 from assistant.text.language import language_of, normalize
 from assistant.text.literals import VERSION, Kind, atoms, kind_of
+from assistant.text.opposites import asks_the_reverse
 from assistant.text.tokens import content_words, terms_of, words
 
 _ERROR_CODE = re.compile(
@@ -28,6 +29,8 @@ _OWN_THINGS = re.compile(r"\b(?:on|in|with) (?:my|our)(?: [A-Z][\w-]*)+")
 _SAME_ERROR = 0.4
 _FEW_WORDS = 6
 _RARE_WORDS = 4
+_UNLIKE_WORDS, _SYNONYMS = 0.45, 0.6
+_STEM_CHARS, _ENDINGS = 4, ("ing", "ion", "ment", "ate", "ed")
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Coverage:
             "other_product" if self._is_about_the_product() else "other_tool": self._product(),
             "other_code": self._code(),
             "other_version": self._version(),
-            "other_subject": self._subject(),
+            "other_subject": self._subject() or self._reverse(),
             "other_error": self._error(),
             "identifier_missing": self._identifier(),
             "foreign_name": self._foreign_name(),
@@ -154,6 +157,31 @@ class Coverage:
         """The same message about another attribute, module or library is another problem."""
         name = self.error_match.other_subject
         return Doubt(self._absent(name)) if name else None
+
+    def _reverse(self) -> Doubt | None:
+        action = asks_the_reverse(
+            self._question.essence, self._candidate.passage.title, self._written
+        )
+        return Doubt(Gap("uncovered", action), self._focus) if action else self._substitute()
+
+    def _substitute(self) -> Doubt | None:
+        """The title is the question but for one word, such as "delete" for "rename"."""
+        asked, titled = (
+            {term: word for word in words(text[:200]) for term in specific_words(word)}
+            for text in (self._question.subject, self._candidate.passage.title)
+        )
+        ours, theirs = asked.keys() - titled.keys(), titled.keys() - asked.keys()
+        if not (len(ours) == len(theirs) == 1 < len(asked)) or ours & {
+            *self._candidate.words.matched
+        }:
+            return None
+        own, other = asked[ours.pop()].lower(), titled[theirs.pop()].lower()
+        vectors = self._search.embedder.embed([own, other])
+        # A prefix turns a word round, as in "import" and "export", and hardly moves its vector.
+        is_turned = own[-_STEM_CHARS:] == other[-_STEM_CHARS:] and not own.endswith(_ENDINGS)
+        likeness = 0 if is_turned else self._search.scale.likeness(vectors[0] @ vectors[1])
+        size = min((_SYNONYMS - likeness) / (_SYNONYMS - _UNLIKE_WORDS), 1)
+        return Doubt(Gap("uncovered", own), size) if size > 0 else None
 
     def _error(self) -> Doubt | None:
         error, share = self._question.error, self.error_match.share

@@ -212,13 +212,13 @@ class Search:
         for candidate in candidates:
             passage = candidate.passage
             if any(
-                _is_copy(passage, other.passage) or _is_sibling(passage, other.passage)
+                is_copy(passage, other.passage) or _is_sibling(passage, other.passage)
                 for other in kept
             ):
                 continue
             twins = self.snapshot.same_text_as(passage)
             candidate.copies = [
-                twin for twin in twins if twin != passage and _is_copy(twin, passage)
+                twin for twin in twins if twin != passage and is_copy(twin, passage)
             ]
             kept.append(candidate)
             if len(kept) == RETRIEVED:
@@ -242,7 +242,7 @@ def _is_sibling(first: Passage, second: Passage) -> bool:
     return same_thread and not first.trust.is_evidence
 
 
-def _is_copy(first: Passage, second: Passage) -> bool:
+def is_copy(first: Passage, second: Passage) -> bool:
     """The same answer to the same question. "Not supported" answers many different ones."""
     if first.trust.is_evidence != second.trust.is_evidence or fingerprint(first) != fingerprint(
         second

@@ -165,6 +165,12 @@ class Retriever:
             left = [c for c in candidates if (c.passage.file, c.passage.entry) not in tried]
             ranked = search.rank(question, left)
         assessments = assess(question, ranked, search)
+        for candidate in ranked:
+            if page := candidate.stored.stands_for:
+                candidate.stored = replace(candidate.stored, passage=page)
+        ranked = [
+            c for n, c in enumerate(ranked) if all(c.passage != o.passage for o in ranked[:n])
+        ]
         decision = decide(question, assessments, strictness)
         if move and move.act is Intent.FAILED and decision.status is Status.NEEDS_DETAIL:
             decision = Decision(Status.NOT_FOUND, gap=Gap("unsure"))

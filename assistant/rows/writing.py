@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import io
 import json
 import logging
 from collections import deque
@@ -51,15 +52,18 @@ def process_rows(
         results = _finished(journal) if marker.is_file() and marker.read_text() == stamp else []
         if results:
             log.info("Resuming after %d finished rows.", len(results))
-        journal.write_bytes(b"".join(map(_line, results)))
-        marker.write_text(stamp)
+        with journal.open("ab") as sink:  # Written anew, they might be lost to a full disk.
+            sink.truncate(sum(len(_line(result)) for result in results))
+        if not results:
+            marker.write_text(stamp)
         waiting = list(_unfinished(rows, results))
-        with journal.open("ab", buffering=0) as sink:
+        with journal.open("ab") as sink:
             outcomes = _in_order(work, [numbered.row for numbered in waiting], at_once)
             for position, (numbered, outcome) in enumerate(zip(waiting, outcomes, strict=True), 1):
                 try:
                     results.append({"id": numbered.row.id} | outcome())
                     sink.write(_line(results[-1]))
+                    sink.flush()
                 except InputError as error:
                     report_bad_row(source, numbered.line, str(error))
                 progress("Working", len(rows) - len(waiting) + position, len(rows))
@@ -69,7 +73,8 @@ def process_rows(
         marker.unlink()
     except OSError as error:
         raise InputError(
-            f"Cannot write {out}: {error.strerror}. Name another file with --out."
+            f"Cannot write {out}: {error.strerror}. Free some space or check its folder, and "
+            "run the command again: it goes on where it stopped."
         ) from None
     return results
 
@@ -124,15 +129,19 @@ def _finished(journal: Path) -> list[Result]:
 
 
 def write_csv(path: Path, results: Iterable[Result]) -> None:
+    path.write_bytes(csv_bytes(results))
+
+
+def csv_bytes(results: Iterable[Result]) -> bytes:
     rows = [
         {name: _cell(value) for name, value in result.items() if name != "retrieved"}
         for result in results
     ]
-    # The mark tells Excel that it is UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as sink:
-        writer = csv.DictWriter(sink, list(dict.fromkeys(name for row in rows for name in row)))
-        writer.writeheader()
-        writer.writerows(rows)
+    sink = io.StringIO(newline="")
+    writer = csv.DictWriter(sink, list(dict.fromkeys(name for row in rows for name in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    return sink.getvalue().encode("utf-8-sig", "replace")  # The mark tells Excel that it is UTF-8.
 
 
 def _cell(value: Any) -> Any:

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _NOT_CONTENT = frozenset(["node_modules", "__pycache__", "__MACOSX"])
 _HIDDEN = (".", "~$")  # The second starts Office's lock files.
+_LITTER = frozenset(["thumbs.db", "desktop.ini", "lost+found", "$recycle.bin", "@eadir"])
 
 
 @dataclass
@@ -77,6 +78,10 @@ def list_files(
     return listing
 
 
+def _is_litter(name: str) -> bool:
+    return name.startswith(_HIDDEN) or name.lower() in _LITTER or name in _NOT_CONTENT
+
+
 def _cause(path: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return f"{path} does not exist"
@@ -110,8 +115,8 @@ class _Walk:
             return
         # An emptied folder is still the same folder; a mount point that lost its disk is another.
         identity = f"{status.st_dev}:{status.st_ino}"
-        if self.listing.identities.get(source.name, identity) != identity and not any(
-            root.iterdir()
+        if self.listing.identities.get(source.name, identity) != identity and all(
+            _is_litter(path.name) for path in root.iterdir()
         ):
             self.listing.unreachable[source.name] = f"{root} is empty, as if it were not mounted"
             return
@@ -182,7 +187,9 @@ class _Walk:
     def _on_site(self, file: SourceFile, top: Path) -> SourceFile:
         folder, source = file.path.parent, self.source
         if self.team and folder.is_relative_to(self.team):
-            return file
+            # A maintainer's answer counts, whatever the source around it says of its own pages.
+            is_upload = folder == self.team / "uploads"
+            return file if is_upload else replace(file, source=Source(path=source.path))
         if folder not in self.sites:
             self.sites[folder] = Site.around(folder, source.path)
         site = self.sites[folder]

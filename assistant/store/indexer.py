@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +11,17 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from assistant.errors import InputError, StoreError
+from assistant.errors import IndexBusyError, InputError, StoreError
 from assistant.models.acts import ActReader, default_reader
-from assistant.models.encoders import Embedder, prompts_of
+from assistant.models.encoders import Embedder
 from assistant.records import Progress
 from assistant.settings import Source
 from assistant.sources import git
 from assistant.sources.listing import Listing, list_files, named
-from assistant.store import rebuilding, upgrading
+from assistant.store import rebuilding, remembering, upgrading
 from assistant.store.changes import Changes, find_changes
 from assistant.store.contents import Contents, contents_of
+from assistant.store.embedding import embedded
 from assistant.store.schema import (
     check_embedder,
     check_readable,
@@ -64,11 +65,19 @@ class Update:
     skipped: Collection[Path] = ()
     book: upgrading.DecisionBook | None = None
     acts: ActReader = field(default_factory=default_reader)
+    stamps: Mapping[str, str] = field(default_factory=dict)
+    """Of the team's pages, as their files are now."""
+
+    @property
+    def remembered(self) -> list[dict[str, Any]]:
+        own = [s for s in self.sources if s.path != self.team or len(self.sources) == 1]
+        return [source.model_dump(mode="json") for source in own] if self.remember else []
 
 
 def remembered_sources(folder: Path) -> tuple[Source, ...]:
     """The paths that the index was last told to mirror, if it was told any."""
-    return tuple(Source(**item) for item in _last_meta(folder).get("paths", []))
+    paths = _last_meta(folder).get("paths")
+    return tuple(Source(**item) for item in (remembering.kept(folder) if paths is None else paths))
 
 
 def indexed_sources(folder: Path) -> list[str]:
@@ -102,12 +111,13 @@ def update_index(
                 rebuilding.check_nothing_is_lost(folder, listing.unreachable)
             with connect(folder) if is_upgrade else nullcontext() as old:
                 changes = _changes(database, old, listing, update, progress)
-            embedded = _embed_new(database, changes, embedder, progress)
+            count = _embed_new(database, changes, embedder, progress)
             # One transaction, so that a reader sees all of an update or none of it.
             database.execute("BEGIN IMMEDIATE")
             apply_changes(database, changes, listing.files)
             _remember(database, update, embedder=embedder.name, identities=listing.identities)
             database.execute("COMMIT")
+        remembering.keep(folder, update.remembered)
         if is_anew:
             rebuilding.put_in_place(folder)
         with connect(folder) as database:
@@ -118,9 +128,7 @@ def update_index(
         log.warning("Warning: %s was left as it is in the index: %s.", name, cause.rstrip("."))
     read, seconds = len(changes.read), time.perf_counter() - started
     unchanged = max(len(listing.files) - read, 0)
-    return IndexReport(
-        contents, read, unchanged, len(changes.removed), embedded, seconds, unreachable
-    )
+    return IndexReport(contents, read, unchanged, len(changes.removed), count, seconds, unreachable)
 
 
 @contextmanager
@@ -130,7 +138,7 @@ def _only_writer(folder: Path) -> Iterator[None]:
         with FileLock(folder / "writer.lock", timeout=0):
             yield
     except Timeout:
-        raise StoreError(
+        raise IndexBusyError(
             f"Another process is updating the index in {folder}. Wait for it to end, and try again."
         ) from None
     except OSError as error:
@@ -162,17 +170,14 @@ def _changes(
     progress: Progress,
 ) -> Changes:
     """`old` is an index of the former format, which `database` is to replace."""
-    decisions = update.decisions
-    if book := update.book if decisions else None:
-        if old:
-            decisions = book.move(upgrading.heirs_of(old, listing.files, decisions, update.acts))
-        elif not update.rebuild:
-            decisions = book.move(
-                upgrading.heirs_by_title(
-                    database, listing.files, book.retired_titles(), update.acts
-                )
-            )
-    changes = find_changes(database, listing, decisions, update.acts, progress, earlier=old)
+    files, acts = listing.files, update.acts
+    if update.book and old:
+        update.book.move(upgrading.heirs_of(old, files, update.book.decisions(), acts))
+    elif update.book:
+        update.book.move(
+            upgrading.heirs_by_title(database, files, update.book.retired_titles(), acts)
+        )
+    changes = find_changes(database, listing, update.decisions, acts, progress, earlier=old)
     changes.read += upgrading.out_of_reach(old, changes.unreachable) if old else ()
     return changes
 
@@ -189,17 +194,11 @@ def _embed_new(
     # Like lengths batch well.
     new.sort(key=lambda item: (item.max_tokens, len(item.text.encode())))
     for start in range(0, len(new), _EMBEDDED_PER_COMMIT):
-        batch, rows = new[start : start + _EMBEDDED_PER_COMMIT], []
-        for max_tokens in {item.max_tokens for item in batch}:
-            items = [item for item in batch if item.max_tokens == max_tokens]
-            prompt = prompts_of(embedder).passage
-            vectors = embedder.embed([prompt + item.text for item in items], max_tokens)
-            rows += [
-                (item.key, vector.tobytes()) for item, vector in zip(items, vectors, strict=True)
-            ]
+        batch = new[start : start + _EMBEDDED_PER_COMMIT]
+        rows = embedded(batch, embedder)
         database.execute("BEGIN IMMEDIATE")
         write_meta(database, embedder=embedder.name)
-        database.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
+        database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
         database.execute("COMMIT")
         progress("Embedding", start + len(batch), len(new))
     return len(new)
@@ -207,10 +206,4 @@ def _embed_new(
 
 def _remember(database: sqlite3.Connection, update: Update, **facts: object) -> None:
     places = [{"name": s.name, "path": str(s.path), "git": s.git} for s in named(update.sources)]
-    own = [
-        source
-        for source in update.sources
-        if source.path != update.team or len(update.sources) == 1
-    ]
-    paths = [source.model_dump(mode="json") for source in own] if update.remember else []
-    write_meta(database, sources=places, paths=paths, **facts)
+    write_meta(database, sources=places, paths=update.remembered, team=update.stamps, **facts)

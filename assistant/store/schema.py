@@ -90,6 +90,13 @@ def connect(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connectio
         ) from None
 
 
+def in_memory(**meta: Any) -> sqlite3.Connection:
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.executescript(_SCHEMA)
+    write_meta(database, **meta)
+    return database
+
+
 def format_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 

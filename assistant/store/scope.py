@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.errors import InputError
-from assistant.store.schema import read_meta
 from assistant.store.searchable import scope_terms
 from assistant.store.vectors import selector_of
 from assistant.text.markup import one_line
@@ -17,11 +16,9 @@ def is_under(origin: str, names: Iterable[str]) -> bool:
     return f"{origin}/".startswith(tuple(f"{name.strip('/')}/" for name in names))
 
 
-def sources_named(database: sqlite3.Connection, names: Sequence[str]) -> list[str]:
+def sources_among(sources: Sequence[str], files: Iterable[str], names: Sequence[str]) -> list[str]:
     """The citations of a lone source do not start with its name, so a folder of it will do."""
-    sources = [source["name"] for source in read_meta(database)["sources"]]
-    origins = [*sources, *(row[0] for row in database.execute("SELECT origin FROM files"))]
-    found = []
+    origins, found = [*sources, *files], []
     for name in names:
         meant = [name, *(f"{source}/{name}" for source in sources)]
         known = [path for path in meant if any(is_under(origin, [path]) for origin in origins)]

@@ -27,7 +27,7 @@ from assistant.store.schema import (
     missing,
     read_meta,
 )
-from assistant.store.scope import Scope, sources_named
+from assistant.store.scope import Scope, sources_among
 from assistant.store.searchable import fingerprint, folder_term, from_record
 from assistant.store.vectors import VectorIndex, sample_vectors
 from assistant.text.tokens import terms_of
@@ -57,12 +57,14 @@ class Stored:
     context_terms: frozenset[str]
     parts: list[Part]
     title_vector: Vectors
+    stands_for: Passage | None = None
+    """Where `passage` is this one under a question that a maintainer pointed at it."""
 
 
-class _Generation:
+class Generation:
     """What is worth keeping between questions, for one state of the index."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._vectors: VectorIndex | None = None
         self._contrast: Contrast | None = None
@@ -70,7 +72,11 @@ class _Generation:
 
     def vectors(self, database: sqlite3.Connection) -> VectorIndex:
         with self._lock:
-            self._vectors = self._vectors or VectorIndex.open(self._folder, database)
+            self._vectors = self._vectors or (
+                VectorIndex.open(self._folder, database)
+                if self._folder
+                else VectorIndex.of(database)
+            )
             return self._vectors
 
     def contrast(self, database: sqlite3.Connection, scale: Scale) -> Contrast:
@@ -92,7 +98,7 @@ class Store:
         self.folder = folder
         self._embedder = embedder
         # A question that is under way holds on to its own generation.
-        self._generation = lru_cache(maxsize=1)(lambda name: _Generation(folder))
+        self._generation = lru_cache(maxsize=1)(lambda name: Generation(folder))
 
     @contextmanager
     def snapshot(
@@ -104,15 +110,13 @@ class Store:
             if "generation" not in meta:
                 raise missing(self.folder)
             check_readable(database, self._embedder, self.folder)
-            kept = self._generation(meta["generation"])
-            scope = None if sources is None else kept.scope(database, tuple(sources))
-            yield Snapshot(kept, database, meta, visible, scope)
+            yield Snapshot.of(self._generation(meta["generation"]), database, visible, sources)
 
 
 class Snapshot:
     def __init__(
         self,
-        kept: _Generation,
+        kept: Generation,
         database: sqlite3.Connection,
         meta: dict[str, Any],
         visible: Visible | None,
@@ -121,13 +125,27 @@ class Snapshot:
         self._kept = kept
         self._database = database
         self._may_show = visible
-        self.scope = scope
+        self.meta, self.scope = meta, scope
         self.generation: str = meta["generation"]
         self.embedder: str = meta["embedder"]
         self.format = format_of(database)
         self.part_count: int = meta["parts"]
         self._frequencies: dict[str, int] = {}
         self._questions: dict[tuple[int, int], str] = {}
+
+    @classmethod
+    def of(
+        cls,
+        kept: Generation,
+        database: sqlite3.Connection,
+        visible: Visible | None,
+        sources: Sequence[str] | None,
+    ) -> "Snapshot":
+        scope = None if sources is None else kept.scope(database, tuple(sources))
+        return cls(kept, database, read_meta(database), visible, scope)
+
+    def unlimited(self) -> "Snapshot":
+        return Snapshot(self._kept, self._database, self.meta, None, None)
 
     def _visible(self, passage: Passage) -> bool:
         in_scope = self.scope is None or passage.file in self.scope.files
@@ -137,7 +155,23 @@ class Snapshot:
         return contents_of(self._database)
 
     def sources_named(self, names: Sequence[str]) -> list[str]:
-        return sources_named(self._database, names)
+        return sources_among([s["name"] for s in self.meta["sources"]], self.origins(), names)
+
+    def origins(self) -> list[str]:
+        return [row[0] for row in self._database.execute("SELECT origin FROM files")]
+
+    def origin_of(self, file: str) -> tuple[str, str]:
+        """With its product."""
+        query = "SELECT origin, product FROM files WHERE name = ?"
+        return self._database.execute(query, (file,)).fetchone() or (file, "")
+
+    def names_of(self, origins: Iterable[str]) -> list[str]:
+        query = "SELECT name FROM files WHERE origin IN (SELECT value FROM json_each(?))"
+        return [row[0] for row in self._database.execute(query, (json.dumps(list(origins)),))]
+
+    def cached_vectors(self, keys: Iterable[str]) -> dict[str, bytes]:
+        query = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self._database.execute(query, (json.dumps(list(keys)),)))
 
     def products(self) -> list[str]:
         rows = self._database.execute(
@@ -242,12 +276,19 @@ class Snapshot:
 
     def entry_of(self, passage: Passage) -> list[Passage]:
         """Every reply of the passage's thread, or every part of its section, in order."""
-        return self._passages(
-            "WHERE f.name = ? AND entry = ? ORDER BY p.id", passage.file, passage.entry
-        )
+        return self.entry_at(passage.file, passage.entry)
 
-    def passages_of(self, file: str) -> list[Passage]:
-        return self._passages("WHERE f.name = ? ORDER BY p.id LIMIT 1000", file)
+    def entry_at(self, file: str, entry: int) -> list[Passage]:
+        return self._passages("WHERE f.name = ? AND entry = ? ORDER BY p.id", file, entry)
+
+    def passages_of(self, file: str, most: int = 1000) -> list[Passage]:
+        return self._passages("WHERE f.name = ? ORDER BY p.id LIMIT ?", file, most)
+
+    def in_files_named(self, name: str) -> list[Passage]:
+        """In any folder."""
+        files = "SELECT id FROM files WHERE substr('/' || name, ?) = ?"
+        condition = f"WHERE p.file_id IN ({files}) ORDER BY f.name, p.id"
+        return self._passages(condition, -len(name) - 1, f"/{name}")
 
     def subsections_of(self, passage: Passage) -> list[Passage]:
         following = self._passages(

@@ -24,7 +24,9 @@ Heirs = dict[tuple[str, str], list[Passage]]
 class DecisionBook(Protocol):
     def retired_titles(self) -> dict[tuple[str, str], str]: ...
 
-    def move(self, heirs: Heirs) -> Decisions: ...
+    def decisions(self) -> Decisions: ...
+
+    def move(self, heirs: Heirs) -> None: ...
 
 
 _STRETCH = 12
@@ -58,6 +60,8 @@ def heirs_by_title(
     acts: ActReader,
 ) -> Heirs:
     """For files that are new to this index, where no former index tells what text was retired."""
+    if not retired:
+        return {}
     known = {row[0] for row in database.execute("SELECT name FROM files WHERE digest != ''")}
     names = {name for name, _ in retired}
     names &= {PurePosixPath(file.name).name for file in files if file.name not in known}

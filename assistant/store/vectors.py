@@ -51,6 +51,13 @@ class VectorIndex:
         return opened
 
     @classmethod
+    def of(cls, database: sqlite3.Connection) -> "VectorIndex":
+        """With no file."""
+        made = cls()
+        made._catch_up(database)
+        return made
+
+    @classmethod
     def _latest(cls, folder: Path, generations: list[str]) -> tuple["VectorIndex", str | None]:
         for generation in generations:
             if (data := _whole_file(folder, generation)) is not None:

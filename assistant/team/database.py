@@ -1,4 +1,4 @@
-"""Opens one of the SQLite files under data/."""
+"""Opens an SQLite file under data/ that may start afresh, as the bots' inbox may."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -75,6 +75,20 @@ ALTERNATIVES = [
         ],
     )
 ]
+_ACTIONS = [
+    row
+    for row in ALTERNATIVES
+    if any(one.search("raise upgrade enable add install") for one in row)
+]
+
+
+def asks_the_reverse(question: str, title: str, text: str) -> str | None:
+    """The asker's action, if the title has its reverse and the text has nothing of it."""
+    for wanted, other in (pair for row in _ACTIONS for pair in permutations(row, 2)):
+        if (asked := wanted.search(question)) and other.search(title):
+            if not (other.search(question) or wanted.search(f"{title}\n{text}")):
+                return asked[0]
+    return None
 
 
 def are_opposed(first: str, second: str) -> bool:

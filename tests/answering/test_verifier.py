@@ -212,9 +212,10 @@ def test_a_long_tail_does_not_hide_a_denial(verifier):
     assert "turns around" in reason
 
 
-def test_the_askers_aim_is_not_joined_to_the_step_for_its_reverse(verifier):
+@pytest.mark.parametrize("step", ["enable it at launch with `--think`", "launch it with `--think`"])
+def test_the_askers_aim_is_not_joined_to_the_step_for_its_reverse(verifier, step):
     source = "Some models support a thinking mode. You can enable this at launch with `--think`."
-    answer = "To turn off the thinking mode, enable it at launch with `--think`."
+    answer = f"To turn off the thinking mode, {step}."
     (reason,) = verifier.review("How do I turn it off?", source, answer).reasons
     assert "not how to “turn off”" in reason
 

@@ -5,6 +5,7 @@ import pytest
 from assistant import Assistant, InputError, Settings, Status, StoreError, Trust
 from assistant.evaluation.suite import CaseSet, Suite
 from assistant.frontends.desk import Desk
+from assistant.frontends.housekeeping import tidy
 from assistant.frontends.maintenance import Maintenance
 from assistant.frontends.web.jobs import Job
 from assistant.frontends.web.rendering import render
@@ -144,6 +145,7 @@ def test_questions_are_masked_and_forgotten_in_time(make, tmp_path):
     with sqlite3.connect(path) as database:
         database.execute("UPDATE questions SET asked = asked - 90000")
     database.close()
+    tidy(assistant)
     assert assistant.ledger.unmet(10) == [] and b"certificate" not in path.read_bytes()
 
 

@@ -109,11 +109,14 @@ def test_a_sources_product_keeps_its_pages_from_another_products_question(assist
     assert assistant.ask(f"Wombat: {QUESTION}").status is Status.NOT_FOUND
 
 
-def test_a_mount_point_without_its_disk_is_not_read_as_deleted(assistant, tmp_path):
+@pytest.mark.parametrize("litter", [[], [".DS_Store", "Thumbs.db"]])
+def test_a_mount_point_without_its_disk_is_not_read_as_deleted(assistant, tmp_path, litter):
     wiki = folder_with(tmp_path / "wiki", a=faq(QUESTION, FIX))
     assistant.add(Source(path=wiki))
     wiki.rename(tmp_path / "disk")
     wiki.mkdir()
+    for name in litter:
+        (wiki / name).write_bytes(b"\0")
     for _ in range(2):
         assert "not mounted" in assistant.sync().unreachable["wiki"]
     with pytest.raises(InputError, match="would lose"):

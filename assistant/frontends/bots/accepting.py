@@ -3,16 +3,20 @@
 import logging
 import re
 import time
+from contextlib import suppress
 
 from assistant.answering.formatting import as_code
 from assistant.api import Assistant
-from assistant.errors import InputError, StoreError
+from assistant.errors import InputError
 from assistant.frontends.bots.inbox import Earlier, Inbox, Job
-from assistant.frontends.bots.platform import Later, Platform, Reply
+from assistant.frontends.bots.platform import Platform, Reply
 from assistant.frontends.bots.questions import Questions
 from assistant.frontends.bots.replies import notice
 from assistant.frontends.maintenance import Maintenance
-from assistant.team.contributions import save_answer, withdraw_answer
+from assistant.records import Status
+from assistant.team.answer_page import AnswerPage
+from assistant.team.ledger import Asked
+from assistant.team.pages import State
 from assistant.text.cues import specific_words
 from assistant.text.secrets import MASK
 
@@ -28,6 +32,7 @@ class Accepting:
     ) -> None:
         self._assistant, self._platform = assistant, platform
         self._inbox, self._questions = inbox, questions
+        self._team = Maintenance(assistant)
 
     def reply_to(self, job: Job) -> Reply | None:
         message = job.message
@@ -50,18 +55,27 @@ class Accepting:
         question = self._question(job, asked)
         if not specific_words(question):
             return notice(message, "no_question", like=reply.text, aside=True)
-        folder = self._questions.own_folder(message)
+        ids = [item.answer_id for item in asked[:1] if item.answer_id]
         try:
-            path = save_answer(self._assistant.settings, question, reply.text, folder=folder)
+            written = AnswerPage.checked(question, reply.text)
         except InputError as error:
             log.warning("An answer was not saved. %s", error)
             return notice(message, "not_saved", like=question, aside=True)
-        answer_id = asked[0].answer_id if asked else None
-        saved = path.relative_to(self._assistant.settings.team_corpus).as_posix()
-        self._inbox.save(job, about=message.about, saved=saved, answer_id=answer_id)
-        self._reindex()
-        self._assistant.ledger.close(filter(None, [answer_id]))
-        return notice(message, "saved", like=question, question=as_code(question, 100))
+        # Only a fix that its asker thumbed down is taken to be corrected by this one.
+        wrong = [a.cited_key for a in self._unmet() if a.id in ids and a.status == Status.ANSWERED]
+        folder = self._questions.own_folder(message)
+        # A limited room's answer is served only there, so it replaces nothing for the others.
+        page = self._team.answer(written, ids, () if folder else wrong, folder)
+        self._inbox.save(job, about=message.about, saved=page.name, answer_id=next(iter(ids), None))
+        return notice(
+            message,
+            "saved" if page.state is State.SERVED else "contested",
+            like=question,
+            question=as_code(question, 100),
+        )
+
+    def _unmet(self) -> list[Asked]:
+        return self._assistant.ledger.unmet(500)
 
     def _asked(self, job: Job) -> list[Earlier]:
         """The questions that the reply may answer. A wrong guess would serve a wrong fix."""
@@ -75,7 +89,7 @@ class Accepting:
         if message.text:
             return []
         recent = [item for item in earlier if item.received > time.time() - _OPEN_FOR_SECONDS]
-        unmet = {item.id for item in self._assistant.ledger.unmet(500)}
+        unmet = {item.id for item in self._unmet()}
         still_open = [item for item in recent if item.answer_id in unmet]
         return list({item.question: item for item in still_open}.values())
 
@@ -87,7 +101,7 @@ class Accepting:
         return "" if job.message.text.lstrip("#").isdigit() else job.message.text
 
     def _withdraw(self, job: Job) -> Reply | None:
-        message, settings = job.message, self._assistant.settings
+        message = job.message
         saves = (
             item
             for item in self._inbox.earlier(job)
@@ -97,14 +111,9 @@ class Accepting:
         save = next(saves, None)
         if save is None or save.saved is None:
             return None if message.is_thread else notice(message, "nothing_saved")
-        withdraw_answer(settings, settings.team_corpus / save.saved)
-        self._reindex()
+        self._team.heal()  # An earlier release's answer may not have been taken over yet.
+        with suppress(InputError):
+            self._team.withdraw(save.saved)
         self._assistant.ledger.close(filter(None, [save.answer_id]), closed=False)
         self._inbox.unsave(save)
         return notice(message, "withdrawn")
-
-    def _reindex(self) -> None:
-        try:
-            Maintenance(self._assistant).reindex()
-        except StoreError as error:  # Most likely a sync is running.
-            raise Later(str(error)) from None

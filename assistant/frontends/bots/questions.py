@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from assistant.errors import InputError
+from assistant.errors import InputError, StoreError
 from assistant.frontends.bots.inbox import CONVERSATION_SECONDS, Earlier, Inbox, Job
 from assistant.frontends.bots.platform import Incoming, Later, Platform, Refused, Reply, Said
 from assistant.frontends.bots.replies import answer_reply, notice
@@ -123,6 +123,9 @@ class Questions:
                     answer, calls, unread, can_rate=bool(self._desk.assistant.settings.keep_days)
                 )
                 self._inbox.save(job, question=question, answer_id=answer.answer_id)
+                if job.reply.calls and answer.answer_id:
+                    with suppress(StoreError):
+                        self._desk.assistant.ledger.hand_over(answer.answer_id)
             if isinstance(event, Preview):
                 show_early(job)
 

@@ -64,10 +64,15 @@ _WORDS = {
         "未保存：其中像是有密码或密钥，请改用占位符。",
     ),
     "not_saved": (
-        "Not saved. Put headings and lines such as “Reply 2” in a code block, or see my log.",
-        "未保存。请把标题和“回复 2”这类行放进代码块，或查看日志。",
+        "Not saved. Put lines such as “### Reply 2” in a code block, or see my log.",
+        "未保存。请把“### Reply 2”这类行放进代码块，或查看日志。",
     ),
     "saved": ("Saved as the accepted answer to {question}.", "已保存为 {question} 的采纳回答。"),
+    "contested": (
+        "Saved, but not served yet: {question} has an accepted answer already. "
+        "Withdraw that one, or choose between them in the Answers tab.",
+        "已保存，但暂未生效：{question} 已经有采纳的回答。请撤销那一条，或在“团队答案”页二选一。",
+    ),
     "nothing_saved": ("You have saved no answer here.", "你在这里没有保存过回答。"),
     "withdrawn": ("That answer is no longer served.", "已撤销，不再使用这条回答。"),
     "too_long": (

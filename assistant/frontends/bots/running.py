@@ -11,6 +11,7 @@ from assistant.errors import InputError, StoreError
 from assistant.frontends.bots.core import Bot
 from assistant.frontends.bots.platform import Later, Platform
 from assistant.frontends.desk import Desk
+from assistant.frontends.housekeeping import keeping_house
 from assistant.settings import Settings
 
 
@@ -50,6 +51,7 @@ def running(desk: Desk, platforms: Sequence[Platform]) -> Iterator[None]:
                     f"Cannot write in {folder}: {error.strerror}. Check its permissions."
                 ) from None
         desk.warm_up_aside()
+        stack.enter_context(keeping_house(desk.assistant))
         for bot in bots:
             bot.start()
             stack.callback(bot.stop)

@@ -17,6 +17,7 @@ from assistant.frontends.cli import (
     running,
     serving,
     sources,
+    team,
 )
 
 app = typer.Typer(
@@ -46,6 +47,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         doctor.doctor,
         indexing.download,
     ],
+    "The team's data": [team.report, team.backup, team.restore],
     "Evaluation": [
         evaluating.evaluate,
         evaluating.compare,

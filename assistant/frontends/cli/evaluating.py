@@ -25,7 +25,11 @@ def evaluate(
         typer.Argument(metavar="[CASES]...", help="Case files; without any, those in eval/cases."),
     ] = None,
     from_corpus: Annotated[
-        bool, typer.Option("--from-corpus", help="Make the cases from the indexed threads.")
+        bool,
+        typer.Option(
+            "--from-corpus",
+            help="Make the cases from the indexed threads. They flatter: prefer --rated.",
+        ),
     ] = False,
     kind: Annotated[list[str] | None, typer.Option(help="Only cases of this kind.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only a sample of so many.")] = None,
@@ -43,10 +47,14 @@ def evaluate(
     model: ModelOption = None,
     deadline: DeadlineOption = None,
     strictness: StrictnessOption = None,
+    rated: Annotated[
+        bool, typer.Option("--rated", help="Make the cases from the questions that people rated.")
+    ] = False,
 ) -> None:
     """Answer cases, grade the answers and report. Fails below eval/thresholds.toml."""
     from assistant.evaluation.report import Report
     from assistant.evaluation.report_files import save_report
+    from assistant.evaluation.runs import keep_past
     from assistant.evaluation.suite import CaseSet, Suite, case_files
     from assistant.frontends.cli.tables import show_report
 
@@ -54,11 +62,14 @@ def evaluate(
         index=index, model=model, batch_deadline=deadline, strictness=strictness
     )
     earlier = Report.load(against) if against else None
-    files = case_files(cases or (), assistant.settings) if cases or not from_corpus else []
+    files = (
+        case_files(cases or (), assistant.settings) if cases or not (from_corpus or rated) else []
+    )
     sets = [CaseSet.read(path) for path in files]
-    if from_corpus or any(found.needs_index for found in sets):
+    if from_corpus or rated or any(found.needs_index for found in sets):
         with_index(assistant, named=index is not None)
     sets += [CaseSet.from_corpus(assistant)] if from_corpus else []
+    sets += [CaseSet.rated(assistant)] if rated else []
     suite, failed = Suite(assistant, baseline=baseline), False
     for found in sets:
         stem = _stem(out or assistant.settings.workspace / "reports", found.name, files, len(sets))
@@ -66,6 +77,8 @@ def evaluate(
             journal = stem.with_name(f"{stem.name}.partial")
             report = suite.run(found.narrowed(kind or (), limit), journal, progress, earlier)
         saved = save_report(report, stem)
+        if out is None:
+            keep_past(report, assistant.settings.workspace)
         if as_json:
             print(report.model_dump_json())
         else:

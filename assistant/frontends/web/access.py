@@ -13,6 +13,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from assistant.errors import InputError
+from assistant.frontends.web.chinese import in_language
+from assistant.frontends.web.rendering import interface_language
 from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.settings import Settings
 from assistant.text.hosts import is_loopback
@@ -101,7 +103,8 @@ class Guard:
             too_large if declared.isdigit() and int(declared) > limit else None
         )
         if refusal:
-            return await error_response(*refusal)(scope, receive, send)
+            message = in_language(refusal[1], interface_language(request.headers))
+            return await error_response(refusal[0], message)(scope, receive, send)
         received = 0
 
         async def counted() -> Message:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, BeforeValidator, Field
+from starlette.types import Receive, Scope, Send
 
 from assistant.errors import AssistantError
 from assistant.frontends.desk import Desk
@@ -77,6 +78,19 @@ class Problem(BaseModel):
     error: str = Field(description="The cause and the cure.")
 
 
+class _EventStream(StreamingResponse):
+    """Ends the question however the response ends. Starlette leaves a dropped stream's generator open."""
+
+    def __init__(self, lines: AsyncIterator[str], events: AsyncGenerator[Event | None, None]):
+        # The header keeps nginx from holding the events back.
+        super().__init__(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+        self._events = events
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._events):
+            await super().__call__(scope, receive, send)
+
+
 def api_routes(desk: Desk) -> APIRouter:
     router = APIRouter(responses={status: {"model": Problem} for status in (400, 413, 422, 503)})
 
@@ -107,20 +121,19 @@ def api_routes(desk: Desk) -> APIRouter:
         first = await anext(events)  # So that a bad question gets its status code.
 
         async def lines() -> AsyncIterator[str]:
-            async with aclosing(events):
-                yield _server_event(first)
-                try:
-                    async for event in events:
-                        yield _server_event(event)
-                except AssistantError as error:
-                    yield f"event: error\ndata: {json.dumps({'error': str(error)})}\n\n"
+            yield _server_event(first)
+            try:
+                async for event in events:
+                    yield _server_event(event)
+            except AssistantError as error:
+                yield f"event: error\ndata: {json.dumps({'error': str(error)})}\n\n"
 
-        return StreamingResponse(lines(), media_type="text/event-stream")
+        return _EventStream(lines(), events)
 
     @router.post("/api/search", response_model=list[Retrieved])
     def search(asking: Asking) -> Any:
         """The best ten passages, whether or not they answer the question."""
-        hits = desk.assistant.search(asking.question, asking.turns, sources=asking.sources)
+        hits = desk.search(asking.question, asking.turns, asking.sources)
         return [hit.to_dict() for hit in hits]
 
     @router.post("/api/feedback")

@@ -1,6 +1,7 @@
 """Turns answers and the team's lists into HTML, in which everyone's text stays text."""
 
 import re
+import time
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -12,13 +13,17 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from assistant.answering.checks.wording import Wording
+from assistant.answering.messages import say
 from assistant.frontends.markdown import answer_parser
+from assistant.frontends.web.chinese import in_language
 from assistant.store.searchable import decision_key
 from assistant.text.markup import FENCE, fenced_lines
 from assistant.text.tokens import content_words, share_in
 
 FOLDER = Path(__file__).parent
 _SUPPORTS = 0.6
+# Code within a line that has an argument, a value or a dash, and is no file's place.
+_COMMAND = re.compile(r"(?<!<pre>)<code>(?![^<\s]+:\d+<)(?=[^<]*[ =-])[$./~\w-][^<]*</code>")
 
 
 def interface_language(headers: Mapping[str, str]) -> str:
@@ -53,7 +58,12 @@ def _parser() -> MarkdownIt:
 def markdown(text: str, citations: int = 0, language: str = "en") -> Markup:
     html = _parser().render(text, {"citations": citations})
     # Text is escaped by now, so these tags can only be the parser's own.
-    copy = f'<div class="code"><button class="copy">{escape(words(language)["copy"])}</button><pre>'
+    label = escape(words(language)["copy"])
+    copy = f'<div class="code"><button class="copy">{label}</button><pre>'
+    html = _COMMAND.sub(
+        rf'<span class="command">\g<0><button class="copy-inline" aria-label="{label}" title="{label}"></button></span>',
+        html,
+    )
     html = html.replace("<pre>", copy).replace("</pre>", "</pre></div>")
     return Markup(html.replace("<a href", '<a target="_blank" rel="noopener noreferrer" href'))
 
@@ -72,6 +82,13 @@ def passage_lines(quote: str, answer: str) -> list[tuple[str, bool]]:
     ]
 
 
+def _reason(outlook: Any, is_answered: bool, language: str) -> str:
+    """Why a gap is open."""
+    if outlook.reason:
+        return say(outlook.reason.kind, language, subject=outlook.reason.subject)
+    return words(language)["reason_solved" if is_answered else f"reason_{outlook.status}"]
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -81,6 +98,12 @@ def _environment() -> jinja2.Environment:
         "markdown": markdown,
         "passage_lines": passage_lines,
         "key": decision_key,
+        "told": jinja2.pass_context(lambda page, text: in_language(text, page["language"])),
+        "reason": jinja2.pass_context(
+            lambda page, outlook, is_answered: _reason(outlook, is_answered, page["language"])
+        ),
+        "day": lambda moment: time.strftime("%Y-%m-%d", time.localtime(moment)),
+        "moment": lambda moment: time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)),
     }
     return environment
 

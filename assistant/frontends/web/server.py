@@ -15,6 +15,8 @@ from assistant.errors import AssistantError, InputError, TooLargeError
 from assistant.frontends.desk import Desk
 from assistant.frontends.web.access import Access, Guard, error_response
 from assistant.frontends.web.api import api_routes
+from assistant.frontends.web.chinese import in_language
+from assistant.frontends.web.rendering import interface_language
 from assistant.frontends.web.team_routes import team_routes
 
 
@@ -48,20 +50,23 @@ def make_app(desk: Desk, access: Access, uploads: Path) -> FastAPI:
 
 
 def _as_json(request: Request, error: Exception) -> Response:
+    status, message = _problem(error)
+    return error_response(status, in_language(message, interface_language(request.headers)))
+
+
+def _problem(error: Exception) -> tuple[int, str]:
     match error:
         case HTTPException():
-            return error_response(error.status_code, error.detail)
+            return error.status_code, error.detail
         case RequestValidationError():
             problem = error.errors()[0]
             place = ".".join(map(str, problem["loc"]))
-            return error_response(
-                422, f"`{place}`: {problem['msg']}. /openapi.json describes the request."
-            )
+            return 422, f"`{place}`: {problem['msg']}. /openapi.json describes the request."
         case InputError():
-            return error_response(413 if isinstance(error, TooLargeError) else 400, str(error))
+            return 413 if isinstance(error, TooLargeError) else 400, str(error)
         case AssistantError():
-            return error_response(503, str(error))
-    return error_response(500, "The server failed. Its log has the cause.")
+            return 503, str(error)
+    return 500, "The server failed. Its log has the cause."
 
 
 def make_server(app: FastAPI) -> uvicorn.Server:
