@@ -51,4 +51,4 @@ def serving(assistant, uploads, port=0):
                 yield Served(url, access.token, desk, visitor, maintainer)
             finally:
                 server.should_exit = True
-        thread.join(20)
+                thread.join(20)

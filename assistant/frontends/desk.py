@@ -155,10 +155,9 @@ class Desk:
                 ledger.rate_latest(front_end, move.before.asked[-1].text, helpful=move.is_praise)
             if answer.act in (Intent.THANKS, Intent.GREETING):
                 return None
-            best = chosen[0] if chosen else None
-            product = min((best and best.products) or asked.products, default="")
+            cited = chosen[0].passage if chosen else None
             return ledger.record(
-                front_end, asked.text, asked.topic, answer, best.passage if best else None, product
+                front_end, asked.text, asked.topic, answer, cited, retrieval.product
             )
         except StoreError as error:
             log.warning("The question was answered but not recorded. %s", error)

@@ -55,6 +55,8 @@ class Retrieval:
     """What the message did in its conversation."""
     focus: tuple[Concept, ...] = ()
     """What a follow-up adds."""
+    product: str = ""
+    """What it is about: the answer's product, else the one named, else the nearest lead's."""
 
     @property
     def act(self) -> Intent:
@@ -188,6 +190,9 @@ class Retriever:
         if decision.status is Status.ANSWERED and not subsections:
             subsections = referred_to(places[0], search.snapshot)
         is_open = decision.status is Status.NOT_FOUND
+        leads = tuple(leads_among(question, ranked, assessments, search) if is_open else ())
+        about = [c.products for c in decision.chosen[:1]] + [question.products]
+        product = min(next(filter(None, [*about, *(c.products for c in leads[:1])]), [""]))
         return Retrieval(
             question=question,
             hits=tuple(candidate.as_hit() for candidate in ranked),
@@ -199,7 +204,8 @@ class Retriever:
             subsections=tuple(subsections),
             assessments=tuple(assessments),
             focus=tuple(focus),
-            leads=tuple(leads_among(question, ranked, assessments, search) if is_open else ()),
+            leads=leads,
+            product=search.products.spellings(product)[0],
         )
 
 

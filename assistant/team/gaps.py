@@ -16,6 +16,7 @@ from assistant.text.language import language_of
 from assistant.text.opposites import are_opposed
 
 _SAME_GAP = 0.62
+_FEW_WORDS = 8
 
 Item = TypeVar("Item")
 
@@ -65,6 +66,10 @@ def _ask_the_same(first: str, second: str) -> bool:
     if language_of(first) != language_of(second):  # Only names and codes can be compared.
         only_ours, only_theirs = (
             {w for w in own if w.isascii()} for own in (only_ours, only_theirs)
+        )
+    if min(len(ours), len(theirs)) > _FEW_WORDS:  # Long messages always differ; codes still tell.
+        only_ours, only_theirs = (
+            {w for w in own if not w.isalpha()} for own in (only_ours, only_theirs)
         )
     return not (only_ours and only_theirs)
 

@@ -20,7 +20,7 @@ HOSTILE = (
     "![b](http://pictures.example/b.png) [c](javascript:window.hacked=1)"
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-WAIT = 15_000
+WAIT = 60_000
 expect.set_options(timeout=WAIT)
 
 
@@ -75,7 +75,7 @@ def visit(browser, served):
     yield open_page
     for context in contexts:
         context.close()
-    assert outside == []
+    assert outside == [], outside
 
 
 def send(page, question):

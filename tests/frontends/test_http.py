@@ -135,6 +135,33 @@ def test_past_the_queue_a_caller_is_told_to_come_back(make, model, tmp_path):
     assert response.status_code == 503 and "Retry-After" in response.headers
 
 
+def test_searches_share_the_queue_and_dropped_streams_give_their_places_back(
+    make, tmp_path, monkeypatch
+):
+    assistant, release = make(PAGE, queue=4), threading.Event()
+    with serving(assistant, tmp_path) as served, ThreadPoolExecutor(20) as pool:
+        entered = []
+        monkeypatch.setattr(
+            assistant, "search", lambda *_, **__: entered.append(1) or (release.wait(60) and ())
+        )
+
+        def search():
+            return served.visitor.post("/api/search", json={"question": ASKED}).status_code
+
+        searching = [pool.submit(search) for _ in range(2)]
+        eventually(lambda: len(entered) == 2)
+        for _ in range(2):  # They wait behind the searches, and leave.
+            with served.visitor.stream(
+                "POST", "/api/ask/stream", json={"question": ASKED}
+            ) as stream:
+                assert stream.status_code == 200
+        eventually(lambda: served.desk._admitted._value == 2)
+        searching += [pool.submit(search) for _ in range(18)]
+        eventually(lambda: sum(future.done() for future in searching) == 16)
+        release.set()
+        assert sorted(future.result() for future in searching) == [200] * 4 + [503] * 16
+
+
 @pytest.mark.parametrize("path", ["/api/ask", "/api/ask/stream"])
 def test_a_dropped_request_frees_the_model(served, model, path):
     model.reply, model.pause = [" "] * 100_000, 0.02  # It would run for half an hour.

@@ -9,9 +9,11 @@ from playwright.sync_api import expect
 
 import assistant
 from assistant.evaluation.figures import LABELS
+from assistant.frontends.bots.running import checked_platform, running
 from assistant.frontends.web.chinese import UNKNOWN, translated
 from tests.frontends.browsing import TENSOR, ask
 from tests.pages import faq
+from tests.serving import serving
 
 TLS, HANGS = "How do I renew the TLS certificate?", "Why does the loader hang on start?"
 
@@ -61,6 +63,23 @@ def test_a_gap_is_dismissed_reopened_answered_edited_and_withdrawn(maintainer, s
     click(page, "Withdraw")
     expect(page.locator(".answer")).to_have_count(0)
     assert served.ask(TLS)["status"] == "not_found"
+
+
+def test_a_gap_from_a_bot_is_answered_on_the_page_and_the_bot_then_serves_it(
+    maintainer, served, slack
+):
+    settings = served.desk.assistant.settings
+    with running(served.desk, [checked_platform("slack", settings)]):
+        slack.wait_for_socket()
+        slack.ask(TLS)
+        assert "no answer" in slack.replies(1)[0]
+        page = maintainer("Gaps")
+        expect(page.locator(".gap")).to_contain_text("Slack")
+        page.fill(".gap textarea", "Run `certs renew`.")
+        click(page, "Save and serve")
+        expect(page.locator(".gap")).to_have_count(0)
+        slack.ask(TLS, "U2")
+        assert "certs renew" in slack.replies(2)[1]
 
 
 def test_a_gap_is_pointed_at_a_page_that_was_looked_up(maintainer, served):
@@ -137,18 +156,18 @@ def test_the_overview_counts_people_and_the_api_has_the_same(maintainer, served)
 
 
 def test_the_chinese_page_has_no_english_in_its_tabs_errors_or_reports(make, visit, tmp_path):
-    from tests.serving import serving
-
     for path in (tmp_path / "corpus").rglob("*.*"):
         path.unlink()
     files = {
-        "甲.md": faq("启动时卡住怎么办？", "清空缓存再启动。"),
+        "甲.md": faq("服务启动的时候一直卡住不动应该怎么办？", "清空缓存再启动。"),
         "空.md": "",
         "乙.md": "导出很慢怎么办？\n\n回复 1\n\n重装试试。\n",
     }
     with serving(make(files), tmp_path / "uploads") as server:
         page = visit(server.url, locale="zh-CN")
-        ask(page, "启动时卡住怎么办？").get_by_role("button", name="没帮助").click()
+        ask(page, "服务启动的时候一直卡住不动应该怎么办？").get_by_role(
+            "button", name="没帮助"
+        ).click()
         ask(page, "证书过期了怎么续期？")
         texts = [page.title(), page.inner_text("body")]
         open_tab(page, "评测")

@@ -61,17 +61,18 @@ class Accepting:
         except InputError as error:
             log.warning("An answer was not saved. %s", error)
             return notice(message, "not_saved", like=question, aside=True)
-        # Only a fix that its asker thumbed down is taken to be corrected by this one.
-        wrong = [a.cited_key for a in self._unmet() if a.id in ids and a.status == Status.ANSWERED]
         folder = self._questions.own_folder(message)
-        # A limited room's answer is served only there, so it replaces nothing for the others.
-        page = self._team.answer(written, ids, () if folder else wrong, folder)
+        # It replaces a fix that was thumbed down, unless it is served in a limited room only.
+        unmet = [] if folder else self._unmet()
+        wrong = [item for item in unmet if item.id in ids and item.status == Status.ANSWERED]
+        page = self._team.answer(written, ids, [item.cited_key for item in wrong], folder)
         self._inbox.save(job, about=message.about, saved=page.name, answer_id=next(iter(ids), None))
         return notice(
             message,
-            "saved" if page.state is State.SERVED else "contested",
+            "contested" if page.state is State.CONTESTED else "replaced" if wrong else "saved",
             like=question,
             question=as_code(question, 100),
+            former=as_code(wrong[0].cited, 60) if wrong else "",
         )
 
     def _unmet(self) -> list[Asked]:

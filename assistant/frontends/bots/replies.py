@@ -68,6 +68,11 @@ _WORDS = {
         "未保存。请把“### Reply 2”这类行放进代码块，或查看日志。",
     ),
     "saved": ("Saved as the accepted answer to {question}.", "已保存为 {question} 的采纳回答。"),
+    "replaced": (
+        "Saved as the accepted answer to {question}. {former} did not help, and is no longer "
+        "served; the team's tabs can undo that.",
+        "已保存为 {question} 的采纳回答。没有帮助的 {former} 已下线，可以在维护者页面撤销。",
+    ),
     "contested": (
         "Saved, but not served yet: {question} has an accepted answer already. "
         "Withdraw that one, or choose between them in the Answers tab.",

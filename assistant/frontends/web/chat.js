@@ -126,10 +126,10 @@
     if (!list.children.length) list.textContent = list.dataset.none;
   }
 
-  function switchTo(id) {
+  function switchTo(id, keepsListOpen = false) {
     conversations.choose(id);
     opened = null;
-    one(".history").open = false;
+    one(".history").open = keepsListOpen;
     one("#redraw").click();
   }
 
@@ -144,7 +144,7 @@
     ".history .delete": ({ parentElement: { dataset: { id } } }) => {
       const wasCurrent = id === conversations.current().id;
       conversations.remove(id);
-      if (wasCurrent) switchTo();
+      if (wasCurrent) switchTo(undefined, true);
       showList();
     },
     ".toolbar .fresh": () => switchTo(),

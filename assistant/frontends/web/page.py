@@ -42,7 +42,12 @@ class Chat:
         conversation.exchanges += moved
         return [
             self._show(conversation, language, moved),
-            gr.update(placeholder=say["placeholder"], stop_btn=False, submit_btn=True),
+            gr.update(
+                label=say["question"],
+                placeholder=say["placeholder"],
+                stop_btn=False,
+                submit_btn=True,
+            ),
             gr.update(value=say["clear"]),
             render("header", language),
             render("toolbar", language),
@@ -162,7 +167,7 @@ def mount_page(app: FastAPI, desk: Desk, uploads: Path) -> None:
         # The page's scripts fill this in from the browser's storage, as each event is sent.
         saved = gr.Textbox(visible=False)
         header = gr.HTML(**plain)
-        with gr.Tabs(elem_id="tabs") as tab_bar:
+        with gr.Tabs(elem_id="tabs"):
             with gr.Tab("Chat", id="chat") as chat_tab:
                 toolbar = gr.HTML(**plain)
                 transcript = gr.HTML(elem_id="transcript", **plain)
@@ -199,7 +204,7 @@ def mount_page(app: FastAPI, desk: Desk, uploads: Path) -> None:
             [transcript, box, clear, header, toolbar, *tabs.values()],
             js="(_, former) => [chat.saved(), former]",
             **private,
-        ).then(None, None, tab_bar, js="() => team.reopen()")
+        ).then(None, js="() => { setTimeout(team.reopen, 100) }")
         # Not preprocessed: Gradio would download an attachment that is given as an address.
         asking = box.submit(
             chat.ask,

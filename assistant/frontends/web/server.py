@@ -17,6 +17,7 @@ from assistant.frontends.web.access import Access, Guard, error_response
 from assistant.frontends.web.api import api_routes
 from assistant.frontends.web.chinese import in_language
 from assistant.frontends.web.rendering import interface_language
+from assistant.frontends.web.rooting import Rooting
 from assistant.frontends.web.team_routes import team_routes
 
 
@@ -45,6 +46,7 @@ def make_app(desk: Desk, access: Access, uploads: Path) -> FastAPI:
     app.include_router(api_routes(desk))
     app.include_router(team_routes(desk, access))
     mount_page(app, desk, uploads)
+    app.add_middleware(Rooting)
     app.add_middleware(Guard, access=access)
     return app
 

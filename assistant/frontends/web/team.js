@@ -3,6 +3,7 @@
   const TAB = "support-assistant/tab", DRAFTS = "support-assistant/team-draft/";
   const queries = new Map(), opened = new Map(), turns = new Map();
   const fieldsOf = (form) => all("textarea, input:not([type=hidden], [type=search])", form);
+  let isLoaded = false;
   const lastTab = () => sessionStorage.getItem(TAB) ?? "chat";
   const isChoice = (field) => ["checkbox", "radio"].includes(field.type);
   const nameOf = (field) => (isChoice(field) ? `${field.name}=${field.value}` : field.name);
@@ -55,10 +56,14 @@
 
   window.team = {
     reopen() {
-      if (!turns.has(lastTab())) team.open(lastTab());
-      return { __type__: "update", selected: lastTab() };
+      isLoaded = true;
+      const button = one(`[data-tab-id="${lastTab()}"]`);
+      // On a narrow screen the tab may be in the menu of those that do not fit.
+      const inMenu = all(".overflow-dropdown button").find(({ textContent }) => textContent.trim() === button?.textContent.trim());
+      if (button?.ariaSelected !== "true") (button?.disabled ? inMenu : button)?.click();
     },
     open(name) {
+      if (name === "chat" && !isLoaded) return; // Gradio selects the first tab as it starts.
       sessionStorage.setItem(TAB, name);
       if (name !== "chat") show(name);
     },

@@ -42,7 +42,7 @@ def add_routes(router: APIRouter, team: Team) -> None:
         listed = [
             (
                 own,
-                team.reviewing.outlook(own[0].topic),
+                team.reviewing.outlook(own[0].text or own[0].topic),
                 team.reviewing.outlook(find).nearest if find and own[-1].id == gap else [],
             )
             for own in gaps[skip : skip + _LISTED]
