@@ -3,10 +3,8 @@ BIN := .venv/bin
 
 .PHONY: run test lint install lock
 
-run: install
-	$(BIN)/assistant index
-	$(BIN)/assistant ask "BladeDISC 编译完以后怎么看子图？netron 打不开 pb"
-	$(BIN)/assistant serve
+run:
+	@$(PYTHON) scripts/run.py
 
 test: lint
 	$(BIN)/python scripts/browser.py

@@ -114,7 +114,7 @@ class Assistant:
         return self._corpus.index(paths, rebuild, progress)
 
     def sync(self, *, progress: Progress | None = None) -> "IndexReport":
-        """Fetches the git sources, and then indexes."""
+        """Fetches the repositories and live sources, and then indexes."""
         return self._corpus.sync(progress)
 
     def add(self, *sources: Source, progress: Progress | None = None) -> "IndexReport":

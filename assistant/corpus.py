@@ -79,10 +79,10 @@ class Corpus:
         """Of several, one that fails is told of and left out."""
         present, added = self._indexed_and_listed(), []
         for source in sources:
-            if source.git:
-                log.info("Fetching %s.", source.git)
+            if source.remote:
+                log.info("Fetching %s.", source.remote)
             try:
-                added.append(tried(source, self.settings, [*present.values()]))
+                added.append(tried(source, self.settings, [*present.values()], progress))
                 present[added[-1].path] = added[-1]
             except InputError as error:
                 if not added and source is sources[-1]:

@@ -35,6 +35,8 @@ class Judged:
     passages: list[Passage]
     reasons: list[str]
     """For each passage, who wrote it and why it has its trust."""
+    has_maintainer: bool | None = None
+    """Known only of GitHub's threads."""
 
 
 def read_passages(origin: Origin, data: bytes) -> list[Passage]:
@@ -81,7 +83,11 @@ def judged(
     has_voices = any(
         post.mark is not Mark.DOCUMENTED for thread in threads for post in thread.posts
     )
-    return Judged(PageKind.THREAD if has_voices else PageKind.DOCUMENT, passages, reasons)
+    posts = (post for thread in threads for post in (thread.question, *thread.posts))
+    has_maintainer = any(post.is_staff or origin.is_maintainer(post.author) for post in posts)
+    is_from_github = any(reading.is_from_github for reading in readings)
+    kind = PageKind.THREAD if has_voices else PageKind.DOCUMENT
+    return Judged(kind, passages, reasons, has_maintainer if is_from_github else None)
 
 
 def _cut(blocks: Sequence[Block]) -> Iterator[tuple[str, tuple[int, int]]]:

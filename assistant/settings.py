@@ -23,15 +23,17 @@ from assistant.workspace import CHECKOUTS, SETTINGS_FILE, Workspace, bundled
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 FORMER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 """The default of index format 2."""
+SERVICES = ("github", "discourse", "sitemap")
+_WEB_ADDRESS = r"^(?:https?://[^\s@?#]+)?$"
 
 
 class Source(BaseModel):
-    """A file, a folder or a git repository to index; docs/sources.md describes the fields."""
+    """A file, a folder, a git repository or a live service to index; docs/sources.md describes the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     path: Path = Path()
-    """For a repository, its checkout in the workspace."""
+    """For a repository or a service, its copy in the workspace."""
     git: str = ""
     ref: str = Field(default="", pattern=r"^(?:\w[\w./+-]*)?$")
     paths: tuple[str, ...] = ()
@@ -39,11 +41,29 @@ class Source(BaseModel):
     product: str = ""
     trust: Literal["marks", "replies", "none"] = "marks"
     maintainers: tuple[str, ...] = ()
-    url: str = Field(default="", pattern=r"^(?:https?://[^\s@?#]+)?$")
+    url: str = Field(default="", pattern=_WEB_ADDRESS)
     kind: Literal["", "docs", "forum"] = ""
     exclude: tuple[str, ...] = ()
     trust_replies: bool = False
     """Another way to write `trust = "replies"`."""
+    github: str = Field(default="", pattern=r"^(?:https?://[^\s@?#/]+/[\w.-]+/[\w.-]+)?$")
+    discourse: str = Field(default="", pattern=_WEB_ADDRESS)
+    sitemap: str = Field(default="", pattern=_WEB_ADDRESS)
+    token_variable: str = Field(default="", pattern=r"^(?:[A-Z_][A-Z0-9_]{0,60})?$")
+
+    @property
+    def service(self) -> str:
+        return next((name for name in SERVICES if getattr(self, name)), "")
+
+    @property
+    def remote(self) -> str:
+        """The address that it is fetched from, if any."""
+        return self.git or self.github or self.discourse or self.sitemap
+
+    @property
+    def forum(self) -> str:
+        """Without the category that `discourse` may name."""
+        return self.discourse.partition("/c/")[0]
 
     @model_validator(mode="before")
     @classmethod
@@ -51,8 +71,20 @@ class Source(BaseModel):
         given = {"path": given} if isinstance(given, str | Path) else given
         if not isinstance(given, dict):
             return given
-        if not (given.get("path") or given.get("git")):
-            raise ValueError("it needs `path` or `git`")
+        places = [name for name in ("git", *SERVICES) if given.get(name)]
+        if not (given.get("path") or places) or places[1:]:
+            raise ValueError(
+                "it needs `path`, or one of `git`, `github`, `discourse` and `sitemap`"
+            )
+        if places and places[0] in SERVICES:
+            address = str(given[places[0]]).rstrip("/")
+            parts = [*address.partition("://")[2].split("/"), ""]
+            usual = f"{parts[-2]}-issues" if places == ["github"] else parts[0].replace(":", "-")
+            given = given | {places[0]: address, "name": given.get("name") or usual.lstrip(".")}
+            if places == ["github"] and set(given.get("paths", ())) - {"issues", "discussions"}:
+                raise ValueError("the parts of a GitHub source are `issues` and `discussions`")
+            if places == ["discourse"] and given.get("paths"):
+                raise ValueError("for a part of a forum, give its category's address")
         if given.get("git") and not given.get("name"):
             last = re.split(
                 r"[/\\:]", str(given["git"]).rstrip("/").removesuffix(".git").rstrip("/")
@@ -80,7 +112,7 @@ Names = Annotated[tuple[str, ...], Field(min_length=1)]
 
 
 class BotSettings(BaseModel):
-    """The `[dingtalk]` table, and most of `[slack]`. Credentials are never among the settings."""
+    """The `[dingtalk]` and `[feishu]` tables, and most of `[slack]`. Credentials are never among the settings."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
@@ -97,6 +129,26 @@ class SlackSettings(BotSettings):
     accept_reaction: str = "white_check_mark"
     listen: tuple[str, ...] = ()
     sure: float = Field(default=0.8, ge=0, le=1)
+
+
+class PublicSettings(BaseModel):
+    """The `[public]` table."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sources: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
+    per_minute: int = Field(default=10, ge=1)
+    proxies: tuple[str, ...] = ()
+    """The addresses whose X-Forwarded-For is believed."""
+
+    @field_validator("origins")
+    @classmethod
+    def _are_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        plain = tuple(origin.rstrip("/").lower() for origin in origins)
+        if not all(re.fullmatch(r"\*|https?://[^\s/@?#*]+", origin) for origin in plain):
+            raise ValueError("an origin has no path, as in https://docs.example.com")
+        return plain
 
 
 class Settings(BaseSettings):
@@ -139,6 +191,8 @@ class Settings(BaseSettings):
 
     slack: SlackSettings = SlackSettings()
     dingtalk: BotSettings = BotSettings()
+    feishu: BotSettings = BotSettings()
+    public: PublicSettings = PublicSettings()
 
     _sources_follow_file: bool = PrivateAttr(default=False)
 
@@ -201,7 +255,7 @@ class Settings(BaseSettings):
 
     def placed(self, source: Source) -> Source:
         """The source with an absolute path."""
-        path = Path(CHECKOUTS, source.name) if source.git else source.path.expanduser()
+        path = Path(CHECKOUTS, source.name) if source.remote else source.path.expanduser()
         return source.model_copy(update={"path": (self.workspace / path).resolve()})
 
     def workspace_sources(self) -> tuple[Source, ...]:

@@ -92,7 +92,7 @@ def bilingual_model():
 def isolated(tmp_path, monkeypatch):
     """An empty working folder and data directory, none of the user's settings, loopback only."""
     models = cache_dir()
-    own = ("ASSISTANT_", "SLACK_", "DINGTALK_")
+    own = ("ASSISTANT_", "SLACK_", "DINGTALK_", "FEISHU_", "GITHUB_", "GH_")
     for name in [name for name in os.environ if name.startswith(own)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("ASSISTANT_CACHE_DIR", str(models))
@@ -149,6 +149,7 @@ def starter(starter_index, embedder, reranker):
 @pytest.fixture(scope="session")
 def data():
     """The folder of real pages and cases, which is not part of the project."""
-    if "SUPPORT_DATA" not in os.environ:
+    beside = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if "SUPPORT_DATA" not in os.environ and not (beside / "cases").is_dir():
         pytest.skip("set SUPPORT_DATA to run the tests on real pages")
-    return Path(os.environ["SUPPORT_DATA"])
+    return Path(os.environ.get("SUPPORT_DATA", beside))

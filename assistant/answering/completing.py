@@ -89,8 +89,8 @@ class Owed:
             ]
             needed = [s for first in firsts for s in (first, *filter(is_unsaid, first.needs))]
             start = min((stretch.start for stretch in needed), default=start)
-        told, held = specific_words(answer.text) - question.terms, self._telling_words(question)
-        is_a_lead = len(told & held) >= _LEAD_WORDS or start < len(self.shown.text)
+        held = self._telling_words(question)
+        is_a_lead = len(self._told(answer, question)) >= _LEAD_WORDS or start < len(self.shown.text)
         if self.is_long and is_a_lead and share_in(held, answer.meanings) < _OF_THE_EXTRACT:
             # A summary may miss the line that matters, so the lines follow it.
             unsaid = (s for s in self._stretches if s.role is not Role.PROBLEM and is_unsaid(s))
@@ -103,12 +103,17 @@ class Owed:
         text = "\n\n".join(filter(None, texts))
         return replace(self.shown, text=text) if text else None
 
+    def _told(self, answer: Wording, question: Wording) -> set[str]:
+        return specific_words(answer.text) & self._telling_words(question)
+
     def _telling_words(self, question: Wording) -> set[str]:
         return specific_words(searchable_text(self.shown.text)) - question.terms
 
     def shortfall(
         self, answer: Wording, rest: Shown | None, question: Wording, meaning: Meaning
     ) -> str | None:
+        if self.is_long and not rest and len(self._told(answer, question)) < _LEAD_WORDS:
+            return "it leaves out what the source says of this"
         whole = Wording(f"{answer.text}\n\n{rest.text}") if rest else answer
         return missing_step(whole, Wording(self.shown.core), meaning) or (
             None

@@ -19,6 +19,7 @@ _IN_WORDS = re.compile(
     r"|根据(?:提供的|以上|上述)?资料\d?[，,]",
     re.I,
 )
+_POINTS_AT_THEM = re.compile(r"\bthe sources\b|\b(?:steps|instructions) provided\b", re.I)
 _DESCRIBES = re.compile(
     r"(?:in this article, )?(?:the (?:\w+ )?(?:sources?|passages?|article)|they)(?:, [^,]{1,40},)? (?:also )?"
     r"(?:provide|discus|describe|detail|cover|contain|offer|explain|are:|says?:)",
@@ -50,7 +51,7 @@ def take_marks(sentence: str, sources: str) -> tuple[str, list[int]]:
 
 def is_about_the_sources(sentence: str) -> bool:
     """ "The sources provide guidance on this" is true, and tells the asker nothing."""
-    return _DESCRIBES.match(sentence) is not None
+    return bool(_DESCRIBES.match(sentence) or _POINTS_AT_THEM.search(sentence))
 
 
 def with_marks(sentence: str, numbers: list[int]) -> str:

@@ -18,6 +18,7 @@ from assistant.models.on_device import DeviceEmbedder
 from assistant.settings import Settings, Source
 from assistant.sources.git import Checkout
 from assistant.sources.listing import named
+from assistant.sources.remote import is_fetched
 from assistant.store.schema import connect, is_built, is_outdated, read_meta
 from assistant.store.snapshot import Store
 from assistant.store.vectors import has_whole_file
@@ -62,7 +63,10 @@ def check_up(offline: bool, **overrides: Any) -> Iterator[Finding]:
         "reranker": partial(_encoder, assistant.reranker),
         "checker": partial(_encoder, assistant.checker),
         "chat model": partial(_chat_model, settings, offline),
-        **{f"{name} bot": partial(_bot, name, settings, offline) for name in ("dingtalk", "slack")},
+        **{
+            f"{name} bot": partial(_bot, name, settings, offline)
+            for name in ("dingtalk", "slack", "feishu")
+        },
     }
     for subject, check in checks.items():
         try:
@@ -88,6 +92,12 @@ def _settings(settings: Settings) -> str:
 
 
 def _source(source: Source) -> str:
+    if source.service:
+        if not is_fetched(source):
+            raise _Warning("It has not been fetched. Run `assistant sync`.")
+        if source.token_variable and not os.environ.get(source.token_variable):
+            raise _Warning(f"{source.token_variable} is not set, so it cannot be synced. Set it.")
+        return source.remote
     if not source.git:
         if not os.access(source.path, os.R_OK):
             raise InputError(
@@ -130,7 +140,9 @@ def _index(assistant: Assistant) -> str:
 
 
 def _team_data(path: Path) -> str:
-    return f"{checked(path)} decisions" if path.exists() else "none yet"
+    if not path.exists():
+        return "none yet"
+    return f"{checked(path)} decisions"
 
 
 def _disk(settings: Settings) -> str:

@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from assistant.api import Assistant
-from assistant.errors import AssistantError
+from assistant.errors import AssistantError, IndexBusyError
+from assistant.frontends.maintenance import Maintenance
 from assistant.team.folder import TeamFolder
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,16 @@ _HOUR = 3600
 def tidy(assistant: Assistant) -> None:
     assistant.ledger.expire()
     TeamFolder(assistant.pages).heal()
+
+
+def sync(assistant: Assistant) -> None:
+    is_whole = False
+    try:
+        is_whole = not Maintenance(assistant).sync().unreachable
+    except IndexBusyError:
+        is_whole = True  # Another process is at it.
+    finally:
+        (assistant.ledger.clear_notice if is_whole else assistant.ledger.notice)("sync")
 
 
 @contextmanager
@@ -42,6 +53,7 @@ def every(seconds: float, work: Callable[[], object]) -> Iterator[None]:
 
 
 @contextmanager
-def keeping_house(assistant: Assistant) -> Iterator[None]:
-    with every(_HOUR, lambda: tidy(assistant)):
+def keeping_house(assistant: Assistant, sync_seconds: float = 0) -> Iterator[None]:
+    syncing = every(sync_seconds, lambda: sync(assistant)) if sync_seconds else nullcontext()
+    with every(_HOUR, lambda: tidy(assistant)), syncing:
         yield

@@ -55,6 +55,10 @@ class Maintenance:
         with _indexing:
             return self._assistant.index(progress=progress)
 
+    def sync(self) -> IndexReport:
+        with _indexing:
+            return self._assistant.sync()
+
     def fold_in(self, progress: Progress | None = None) -> None:
         """Indexes, unless another process is at it."""
         with suppress(IndexBusyError):

@@ -55,6 +55,8 @@ class ChatRunner:
                     self._model = self._load()
                 except AssistantError as error:
                     self._fail(error)
+                except ModuleNotFoundError as error:
+                    self._fail(ModelError(f"{error.name} is not installed: run `make install`."))
             return self._model is not None and not self.has_failed
 
     def _fail(self, error: AssistantError) -> None:

@@ -126,6 +126,7 @@ class Reading:
     member: str = ""
     sheet: str | None = None
     is_paged: bool = False
+    is_from_github: bool = False
 
     def line_in_file(self, line: int) -> int:
         return self.origins[min(line, len(self.origins)) - 1] if self.origins else line

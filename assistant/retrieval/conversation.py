@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from assistant.models.acts import Act, ActReader
 from assistant.records import Intent, Turn
+from assistant.retrieval.coverage import ERROR_CODE
 from assistant.retrieval.leaning import corrected, joined, on_its_own
 from assistant.retrieval.question import Question
 from assistant.text.cues import asks, specific_words
@@ -123,7 +124,8 @@ def _asking(
     alone = on_its_own(message, before.asked, before.replies)
     if topic.is_vague and topic.names:  # They were asked for details, and this is the reply.
         return Intent.QUESTION, (replace(joined(topic, alone, acts), follow_up=""),)
-    if topic.is_vague or _error_of(message) or len(message.prose) > _SHORT_MESSAGE:
+    has_new_code = any(code[0] not in topic.text for code in ERROR_CODE.finditer(message.prose))
+    if topic.is_vague or _error_of(message) or has_new_code or len(message.prose) > _SHORT_MESSAGE:
         return Intent.QUESTION, (alone,)
     if acts.chance(message.prose, Act.CORRECTION) > _SURE:
         return Intent.QUESTION, corrected(topic, alone, acts)

@@ -16,7 +16,7 @@ from assistant.text.literals import VERSION, Kind, atoms, kind_of
 from assistant.text.opposites import asks_the_reverse
 from assistant.text.tokens import content_words, terms_of, words
 
-_ERROR_CODE = re.compile(
+ERROR_CODE = re.compile(
     r"\b[A-Z]{2,8}-?\d{3,}(?:-\d{3,})?[A-Z]?\b|(?<![\w.-])0\d{5,}\b"
     r"|(?i:(?:error|errno|code|failed|错误码)[ :(=]{0,3})(-?\d{1,7})(?![\w.])",
     re.A,
@@ -130,11 +130,11 @@ class Coverage:
     def _code(self) -> Doubt | None:
         """The passage is about codes of the same family, and about none of the asker's."""
         asked = [
-            c for c in _ERROR_CODE.finditer(self._question.topic) if c[1] not in ("0", "1", "-1")
+            c for c in ERROR_CODE.finditer(self._question.topic) if c[1] not in ("0", "1", "-1")
         ]
         if any(self._has(code[1] or code[0]) for code in asked):
             return None
-        families = {_family(code) for code in _ERROR_CODE.finditer(self._written)}
+        families = {_family(code) for code in ERROR_CODE.finditer(self._written)}
         other = next((code[0] for code in asked if _family(code) in families), None)
         return Doubt(self._absent(other)) if other else None
 
@@ -175,6 +175,8 @@ class Coverage:
             *self._candidate.words.matched
         }:
             return None
+        if [term in ours for term in asked] != [term in theirs for term in titled]:
+            return None  # Each has a word more, in another place.
         own, other = asked[ours.pop()].lower(), titled[theirs.pop()].lower()
         vectors = self._search.embedder.embed([own, other])
         # A prefix turns a word round, as in "import" and "export", and hardly moves its vector.
@@ -198,7 +200,7 @@ class Coverage:
     def identifiers(self) -> dict[str, bool]:
         """The question's identifiers and error codes, and whether the passage has each."""
         subject = self._question.subject
-        named = [*self._code_names(subject), *(code[0] for code in _ERROR_CODE.finditer(subject))]
+        named = [*self._code_names(subject), *(code[0] for code in ERROR_CODE.finditer(subject))]
         return {name: self._has(name) or self._has(name.split(".")[-1]) for name in named[:20]}
 
     def _code_names(self, text: str) -> Iterator[str]:

@@ -58,14 +58,14 @@ def record(settings: Settings, added: Sequence[Source], indexed: Sequence[Source
 
 
 def drop(settings: Settings, name: str, indexed: Sequence[Source]) -> Source:
-    """`name` is a source's name, path or address. Of its files, only a checkout is deleted."""
+    """`name` is a source's name, path or address. Of its files, only a fetched copy is deleted."""
     with _editing(settings.workspace) as listed:
         for source in _unlisted(settings, indexed):
             _append(listed, source, settings.workspace)
         sources = named(_placed(settings, listed))
         path = Path(name).expanduser().resolve()
         found = [s for s in sources if s.name == name] or [
-            s for s in sources if name == s.git or path == s.path
+            s for s in sources if name.rstrip("/") == s.remote.rstrip("/") or path == s.path
         ]
         if not found:
             names = ", ".join(source.name for source in sources) or "none"
@@ -76,7 +76,7 @@ def drop(settings: Settings, name: str, indexed: Sequence[Source]) -> Source:
 
 
 def delete_checkout(settings: Settings, source: Source) -> None:
-    if source.git:
+    if source.remote:
         shutil.rmtree(settings.workspace / CHECKOUTS / source.name, ignore_errors=True)
 
 
@@ -94,7 +94,7 @@ def _placed(settings: Settings, listed: Any) -> list[Source]:
 
 def _append(listed: Any, source: Source, workspace: Path) -> None:
     fields = source.model_dump(mode="json", exclude_defaults=True, exclude={"path"})
-    if not source.git:
+    if not source.remote:
         path = (
             source.path.relative_to(workspace)
             if source.path.is_relative_to(workspace)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from assistant.models.acts import ActReader
 from assistant.reading.boilerplate import take_front_matter
@@ -15,6 +16,7 @@ from assistant.reading.entries import Unreadable
 from assistant.reading.includes import MAY_INCLUDE, with_includes
 from assistant.reading.limits import check_size
 from assistant.reading.origin import Origin
+from assistant.records import Passage
 from assistant.settings import Source
 from assistant.sources.sites import PAGES, Published, Site
 
@@ -36,6 +38,8 @@ class SourceFile:
     members: Mapping[str, Path] = field(default_factory=dict)
     site: Site | None = None
     published: Published | None = None
+    address: str = ""
+    """Of a page that was fetched from its site."""
 
     def digest(self) -> str:
         """Of the content. Like `read`, it raises `OSError` for a file that is out of reach."""
@@ -58,9 +62,9 @@ class SourceFile:
         origin = Origin(
             self.name,
             self.source.maintainers,
-            self.source.url,
+            self.source.url or self.source.forum,
             kind=self.source.kind,
-            in_docs_site=bool(self.site or self.published),
+            in_docs_site=bool(self.site or self.published or self.address),
             fetch=self._neighbour,
             slugs=self.published.slugs if self.published else None,
             trust=self.source.trust,
@@ -77,6 +81,9 @@ class SourceFile:
             found = replace(
                 found, passages=[self.published.linked(p, fields) for p in found.passages]
             )
+        if self.address:
+            linked = [replace(p, url=self.address + _fragment(p)) for p in found.passages]
+            found = replace(found, passages=linked)
         return found, origin.summary()
 
     def _included(self, data: bytes) -> str:
@@ -116,3 +123,9 @@ class SourceFile:
             raise Unreadable("not a regular file")
         check_size(size)
         return path.read_bytes()
+
+
+def _fragment(passage: Passage) -> str:
+    if passage.page:
+        return f"#page={passage.page}"
+    return f"#{quote(passage.anchor)}" if passage.anchor else ""

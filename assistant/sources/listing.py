@@ -96,17 +96,22 @@ class _Walk:
     team: Path | None
     listing: Listing
     checkout: Checkout | None = None
+    addresses: dict[str, str] | None = None
+    """By path, where each page of a live site is."""
     sites: dict[Path, Site | None] = field(default_factory=dict)
 
     def files(self) -> Iterator[SourceFile]:
         source, root = self.source, self.source.path
         if source.git:
             self.checkout = Checkout.of(source)
-            if self.checkout is None:
-                self.listing.unreachable[source.name] = (
-                    "it has not been fetched; run `assistant sync`"
-                )
-                return
+        elif source.service:
+            from assistant.sources.live.mirror import State  # It brings an HTTP client with it.
+
+            if state := State.of(source):
+                self.addresses = {name: item.url for name, item in state.items.items()}
+        if source.remote and self.checkout is None and self.addresses is None:
+            self.listing.unreachable[source.name] = "it has not been fetched; run `assistant sync`"
+            return
         status = root.stat()
         if not root.is_dir():
             is_own_name = source.name.endswith(_spelt(root.name))
@@ -115,8 +120,11 @@ class _Walk:
             return
         # An emptied folder is still the same folder; a mount point that lost its disk is another.
         identity = f"{status.st_dev}:{status.st_ino}"
-        if self.listing.identities.get(source.name, identity) != identity and all(
-            _is_litter(path.name) for path in root.iterdir()
+        was_another = self.listing.identities.get(source.name, identity) != identity
+        if (
+            was_another
+            and not source.remote
+            and all(_is_litter(path.name) for path in root.iterdir())
         ):
             self.listing.unreachable[source.name] = f"{root} is empty, as if it were not mounted"
             return
@@ -180,6 +188,8 @@ class _Walk:
         link = link_to(self.source, checkout.commit, inside) if checkout else None
         date = checkout.dates.get(inside) if checkout else None
         file = SourceFile(self.prefix + inside, path, self.source, self._origin(path), link, date)
+        if self.addresses is not None:
+            return replace(file, address=self.addresses.get(inside, ""))
         only = [self.source.path / inner for inner in self.source.paths]
         is_one_folder = len(only) == 1 and only[0] in path.parents
         return self._on_site(file, only[0] if is_one_folder else self.source.path)

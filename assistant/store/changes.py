@@ -1,7 +1,9 @@
 """Compares the sources with the index, and reads the files that differ."""
 
 import hashlib
+import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +18,8 @@ from assistant.sources.listing import Listing
 from assistant.store import searchable
 from assistant.store.scope import is_under
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class ReadFile:
@@ -25,6 +29,8 @@ class ReadFile:
     set_aside: str | None = None
     warning: str | None = None
     kind: PageKind | None = None
+    has_maintainer: bool | None = None
+    """Known only of GitHub's threads."""
 
     @cached_property
     def parts(self) -> list[list[str]]:
@@ -77,6 +83,7 @@ def find_changes(
         finally:
             progress("Reading", done, len(listing.files))
         listed.add(file.name)
+    _tell_of_missing_maintainers(changes.read, listing.files)
     changes.removed = {
         name
         for name, _, origin, _ in rows
@@ -98,6 +105,7 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
         source.kind,
         file.site is not None,
         file.published,
+        file.address,
     )
     given = sorted((key, trust.value) for key, trust in decided.items())
     return hashlib.sha256(f"{options!r} {given!r} {file.digest()}".encode()).hexdigest()
@@ -106,6 +114,19 @@ def _digest(file: SourceFile, decided: Mapping[str, Trust]) -> str:
 def _read(file: SourceFile, digest: str, decided: Mapping[str, Trust], acts: ActReader) -> ReadFile:
     found, warning = file.read(acts, searchable.decided_by(decided))
     # Read without the act model, it is read again next time.
-    return ReadFile(
-        file, "" if acts.has_failed else digest, found.passages, None, warning, found.kind
-    )
+    digest = "" if acts.has_failed else digest
+    return ReadFile(file, digest, found.passages, None, warning, found.kind, found.has_maintainer)
+
+
+def _tell_of_missing_maintainers(read: list[ReadFile], listed: list[SourceFile]) -> None:
+    """Of a source that was read whole: a few changed threads tell nothing."""
+    unread = Counter(file.source.name for file in listed)
+    unread.subtract(item.file.source.name for item in read)
+    marks = {(item.file.source.name, item.has_maintainer) for item in read}
+    for name, left in unread.items():
+        if not left and (name, False) in marks and (name, True) not in marks:
+            log.warning(
+                "Warning: no post in %s is a maintainer's. GitHub shows a member whose membership is "
+                "private as an outsider: name them with `assistant add … --maintainer LOGIN`.",
+                name,
+            )

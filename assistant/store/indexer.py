@@ -16,7 +16,7 @@ from assistant.models.acts import ActReader, default_reader
 from assistant.models.encoders import Embedder
 from assistant.records import Progress
 from assistant.settings import Source
-from assistant.sources import git
+from assistant.sources import remote
 from assistant.sources.listing import Listing, list_files, named
 from assistant.store import rebuilding, remembering, upgrading
 from assistant.store.changes import Changes, find_changes
@@ -149,13 +149,13 @@ def _only_writer(folder: Path) -> Iterator[None]:
 
 
 def _fetch(update: Update, progress: Progress) -> dict[str, str]:
-    """Returns why each repository failed. One that was never fetched is fetched in any case."""
-    due = [s for s in update.sources if s.git and (update.fetch or git.Checkout.of(s) is None)]
+    """Returns why each fetch failed. One that was never fetched is fetched in any case."""
+    due = [s for s in update.sources if s.remote and (update.fetch or not remote.is_fetched(s))]
     failures = {}
     for done, source in enumerate(due):
         progress("Fetching", done, len(due))
         try:
-            git.fetch(source)
+            remote.fetch(source, progress)
         except InputError as error:
             failures[source.name] = str(error)
         progress("Fetching", done + 1, len(due))
@@ -205,5 +205,5 @@ def _embed_new(
 
 
 def _remember(database: sqlite3.Connection, update: Update, **facts: object) -> None:
-    places = [{"name": s.name, "path": str(s.path), "git": s.git} for s in named(update.sources)]
+    places = [{"name": s.name, "path": str(s.path), "git": s.remote} for s in named(update.sources)]
     write_meta(database, sources=places, paths=update.remembered, team=update.stamps, **facts)

@@ -198,6 +198,7 @@ def test_only_a_yes_or_no_question_is_told_to_say_so_and_a_wrong_no_is_withheld(
     [
         "Then restart the loader.",
         "You can also restart the loader.",
+        "Restart the loader according to the sources' instructions.",
         "The sources provide guidance on restarting the loader.",
     ],
 )

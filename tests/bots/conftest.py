@@ -6,6 +6,7 @@ import pytest
 
 from assistant.frontends.bots.running import checked_platform, running
 from assistant.frontends.desk import Desk
+from tests.bots.feishu import FakeFeishu
 from tests.bots.stand_ins import FakeDingTalk, FakeSlack
 from tests.serving import eventually
 
@@ -40,7 +41,12 @@ def dingtalk(monkeypatch):
     yield from _standing_in(FakeDingTalk, monkeypatch)
 
 
-@pytest.fixture(params=["slack", "dingtalk"])
+@pytest.fixture
+def feishu(monkeypatch):
+    yield from _standing_in(FakeFeishu, monkeypatch)
+
+
+@pytest.fixture(params=["slack", "dingtalk", "feishu"])
 def chat(request):
     return request.getfixturevalue(request.param)
 

@@ -1,4 +1,4 @@
-"""Servers on loopback that speak Slack's and DingTalk's protocols, as their documents describe them."""
+"""Servers on loopback that speak Slack's, DingTalk's and Feishu's protocols, as their documents describe them."""
 
 import asyncio
 import itertools
@@ -63,6 +63,8 @@ class StandIn:
                 await socket.pong(frame.data)
             elif frame.type is WSMsgType.TEXT:
                 self.acknowledged[self.id_of(frame.json())] = frame.json()
+            elif frame.type is WSMsgType.BINARY:
+                self.take(frame.data)
         return socket
 
     async def greet(self, socket):
@@ -146,7 +148,8 @@ class FakeSlack(StandIn):
         if request.headers.get("Authorization") != f"Bearer {token}":
             return self.error("invalid_auth")
         sections = [b["text"]["text"] for b in body.get("blocks", ()) if b["type"] == "section"]
-        if len(body.get("text", "")) > 4000 or any(not 0 < len(s) <= 3000 for s in sections):
+        size = len(body.get("text", "").encode() if name == "chat.update" else body.get("text", ""))
+        if size > 4000 or any(not 0 < len(s) <= 3000 for s in sections):
             return self.error("invalid_blocks")
         return web.json_response({"ok": True} | self._result(name, body))
 

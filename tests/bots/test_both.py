@@ -154,6 +154,11 @@ def test_nobody_is_mentioned_by_the_corpus_the_asker_or_the_model(chat, start, t
         assert all(
             body["blocks"][0]["text"]["verbatim"] and not body["link_names"] for body in sent
         )
+    elif chat.name == "feishu":
+        assert {element["tag"] for post in chat.elements() for element in post} == {
+            "text",
+            "code_block",
+        }
     else:
         assert sorted(str(body["at"]) for body in sent) == [
             str({"atUserIds": [person], "isAtAll": False}) for person in ("U1", "U2")

@@ -20,6 +20,7 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 def test_no_markdown_makes_a_mention_or_an_oversized_message(text):
     for message in Mrkdwn().messages(text, "…"):
         assert len(message) <= 3000 and not re.search(r"<(?!https://)", message)
+        assert len(message.encode()) <= 4000
     assert all(len(m.encode()) <= DingMarkdown.limit for m in DingMarkdown().messages(text, "…"))
 
 

@@ -129,3 +129,36 @@ def test_nothing_is_sent_to_a_foreign_or_expired_webhook(dingtalk, start, tmp_pa
     settle(tmp_path)
     stranger.close()
     assert not stranger.calls and not dingtalk.posts
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        quote("kP3x9Qz+Lm7/Vb2nR8sT1uWy4A==||4||1||52"),
+        quote("Zm9v7Qz+" * 10 + "\n" + "kP3x9Qz+Lm7/Vb2nR8sT1uWy4A==||4||1||180"),
+        {"msgType": "unknownMsgType", "senderId": "$:someone"},
+    ],
+)
+def test_a_quote_that_comes_as_ciphertext_is_not_saved_and_what_is_saved_is_echoed(
+    dingtalk, start, garbled
+):
+    assistant = start(dingtalk, maintainers=["UMAINT"])
+    dingtalk.ask(UNKNOWN)
+    dingtalk.replies(1)
+    dingtalk.ask("采纳", "UMAINT", quoting=garbled)
+    assert "密文" in dingtalk.replies(2)[-1] and assistant.pages.all() == []
+    dingtalk.ask("看看", "U2", quoting=garbled)
+    assert "密文" in dingtalk.replies(3)[-1]
+    dingtalk.ask("采纳", "UMAINT", quoting=quote("把 max.poll.interval.ms 调到 600000。"))
+    assert "调到 600000" in dingtalk.replies(4)[-1]
+
+
+def test_a_spent_quota_is_logged_and_shown_to_the_team_until_messages_come_again(
+    dingtalk, start, caplog
+):
+    assistant = start(dingtalk)
+    dingtalk.ask(None, errorCode=20001, errorMessage="调用量已超过限制")
+    assert "quota" in caplog.text and list(assistant.ledger.notices()) == ["dingtalk_quota"]
+    dingtalk.ask(HANGS)
+    (reply,) = dingtalk.replies(1)
+    assert "pool_size=8" in reply and "\\" not in reply and assistant.ledger.notices() == {}

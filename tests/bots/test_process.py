@@ -92,6 +92,8 @@ def test_serve_runs_both_bots_beside_the_page(slack, dingtalk, make, tmp_path):
         ("slack", "SLACK_BOT_TOKEN", "xoxb-wrong-one"),
         ("dingtalk", "DINGTALK_CLIENT_ID", ""),
         ("dingtalk", "DINGTALK_CLIENT_SECRET", "a-wrong-one"),
+        ("feishu", "FEISHU_APP_ID", ""),
+        ("feishu", "FEISHU_APP_SECRET", "a-wrong-one"),
     ],
     indirect=["chat"],
 )
@@ -103,7 +105,7 @@ def test_bad_credentials_give_one_line_before_any_model_loads(chat, variable, va
 
 
 def test_a_platform_that_is_down_is_not_blamed_on_the_credentials(chat):
-    for name in ("auth.test", "open"):
+    for name in ("auth.test", "open", "internal"):
         chat.faults[name].append(web.Response(status=503))
     (line,) = run("bot", chat.name).stderr.splitlines()
     assert "503" in line and "is wrong" not in line

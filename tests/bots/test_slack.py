@@ -175,3 +175,39 @@ def test_the_manifest_asks_for_what_the_bot_uses():
     assert set(settings["event_subscriptions"]["bot_events"]) == set(needs)
     assert scopes == {*needs.values(), "chat:write", "files:read"}
     assert settings["socket_mode_enabled"] and settings["interactivity"]["is_enabled"]
+
+
+def test_a_mention_that_comes_first_without_its_files_still_has_them_read(slack, start, tmp_path):
+    start(slack)
+    slack.files["job.log"] = b"step 1\nstep 2\nERROR: The export stops with ZX-4411\n"
+    bare = {"channel": "C1", "user": "U1", "text": "<@UBOT> why?", "ts": "1790000001.000001"}
+    files = [{"id": "F1", "name": "job.log", "url_private": f"{slack.url}/files/job.log"}]
+    slack.messages[bare["ts"]] = whole = bare | {
+        "type": "message",
+        "subtype": "file_share",
+        "files": files,
+    }
+    slack.event(bare | {"type": "app_mention"})
+    slack.event(whole)
+    settle(tmp_path)
+    assert ["limit_a=1" in reply for reply in slack.shown()] == [True]
+
+
+def test_a_workflows_form_is_a_question_and_another_bots_post_is_not(slack, start, tmp_path):
+    start(slack, listen=["C1"])
+    by_bot = {"person": None, "subtype": "bot_message", "bot_id": "B7"}
+    slack.post(HANGS, **by_bot)
+    form = slack.post(f"*From* <@U5>\n*Question*\n{HANGS}", workflow_id="Wf1", **by_bot)
+    settle(tmp_path)
+    (post,) = slack.posts
+    assert "pool_size=8" in post["text"] and post["thread_ts"] == form["ts"]
+
+
+def test_a_long_chinese_answer_can_be_updated(slack, start, tmp_path):
+    fix = "".join(f"第{n}步要先确认缓存目录的权限，再重新启动加载器。" for n in range(62))
+    start(slack, {"a.md": f"# 加载器为什么卡住？\n\n### Reply 1 · Accepted\n\n{fix}\n"})
+    slack.faults[slack.sends].append(LOSE_RESPONSE)  # The reply is then found, and updated.
+    slack.ask("加载器为什么卡住？")
+    settle(tmp_path)
+    assert slack.named("chat.update") and "第61步" in "".join(slack.shown())
+    assert all(len(text.encode()) <= 4000 for text in slack.shown())

@@ -43,6 +43,8 @@ class Accepting:
     def _accept(self, job: Job) -> Reply | None:
         message = job.message
         reply = self._platform.accepted(message)
+        if reply and reply.is_unreadable:
+            return notice(message, "unreadable_reply")
         if reply is None or not reply.text:
             # A tick on a question, or on the bot's own answer, is only a tick.
             return None if message.is_thread else notice(message, "nothing_quoted")
@@ -72,6 +74,7 @@ class Accepting:
             "contested" if page.state is State.CONTESTED else "replaced" if wrong else "saved",
             like=question,
             question=as_code(question, 100),
+            answer=as_code(written.answer, 80),
             former=as_code(wrong[0].cited, 60) if wrong else "",
         )
 

@@ -5,8 +5,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from email.utils import parsedate_to_datetime
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,12 +13,11 @@ import requests
 
 from assistant.errors import InputError
 from assistant.frontends.bots.platform import Later, Refused
+from assistant.pacing import retry_after as retry_after
 from assistant.reading.limits import MAX_ATTACHMENT_BYTES
 from assistant.text.secrets import MASK, mask_secrets
 
 log = logging.getLogger(__name__)
-
-_UNTOLD_PAUSE = 30
 
 
 class NoResponse(Later):
@@ -42,15 +40,6 @@ def is_own_host(url: str, domain: str, endpoint: str) -> bool:
     address, own = urlsplit(url), urlsplit(endpoint)
     in_domain = address.scheme == "https" and f".{address.hostname}".endswith(f".{domain}")
     return in_domain or (address.scheme, address.hostname) == (own.scheme, own.hostname)
-
-
-def retry_after(headers: Mapping[str, Any]) -> float:
-    told = str(next((v for name, v in headers.items() if name.lower() == "retry-after"), ""))
-    if told.strip().isdigit():
-        return max(float(told), 1)
-    with suppress(ValueError):
-        return max(parsedate_to_datetime(told).timestamp() - time.time(), 1)
-    return _UNTOLD_PAUSE
 
 
 class Pauses:

@@ -5,10 +5,10 @@ import threading
 import time
 from contextlib import suppress
 
-from assistant.errors import AssistantError, BusyError, InputError
+from assistant.errors import AssistantError, BusyError, InputError, StoreError
 from assistant.frontends.bots.accepting import Accepting
 from assistant.frontends.bots.inbox import Inbox, Job
-from assistant.frontends.bots.platform import Incoming, Later, Platform, Refused
+from assistant.frontends.bots.platform import Completing, Incoming, Later, Platform, Refused
 from assistant.frontends.bots.questions import Questions
 from assistant.frontends.bots.replies import notice
 from assistant.frontends.bots.turns import Turns
@@ -24,7 +24,8 @@ _LONGEST_PAUSE = 300
 class Bot:
     def __init__(self, desk: Desk, platform: Platform) -> None:
         settings = desk.assistant.settings
-        self._platform = platform
+        self._platform, self._ledger = platform, desk.assistant.ledger
+        self._may_be_over_quota = True
         self._inbox = Inbox(settings.workspace / "data", platform.name, settings.keep_days)
         self._turns = Turns(platform.settings.per_minute)
         self._stopping = threading.Event()
@@ -51,7 +52,9 @@ class Bot:
             worker.join(max(ends - time.monotonic(), 0))
 
     def _receive(self, message: Incoming) -> None:
-        job = self._inbox.add(message)
+        with suppress(StoreError):
+            self._note_quota(message.kind == "over_quota")
+        job = None if message.kind == "over_quota" else self._inbox.add(message)
         if job is None:
             return
         waiting = self._turns.waiting(message.person)
@@ -66,6 +69,19 @@ class Bot:
             job.reply = notice(message, "flood", aside=True)
             self._inbox.save(job)
             self._turns.add(job, first=True)
+
+    def _note_quota(self, is_spent: bool) -> None:
+        """No reply would get through, so the team is told in the log and in its Overview."""
+        if is_spent:
+            log.error(
+                "A question was lost: %s's monthly quota of bot messages is used up. "
+                "Wait for next month, or raise it in the developer console.",
+                self._platform.name,
+            )
+            self._ledger.notice(f"{self._platform.name}_quota")
+        elif self._may_be_over_quota:
+            self._ledger.clear_notice(f"{self._platform.name}_quota")
+        self._may_be_over_quota = is_spent
 
     def _work(self) -> None:
         while job := self._turns.take():
@@ -100,6 +116,8 @@ class Bot:
     def _compose(self, job: Job) -> None:
         message = job.message
         try:
+            if isinstance(self._platform, Completing):
+                self._platform.complete(message)
             if message.kind in ("accept", "withdraw"):
                 job.reply = self._accepting.reply_to(job)
             elif message.kind in ("helpful", "unhelpful"):

@@ -1,7 +1,7 @@
 """What an adapter gives the core, and what the core asks of it."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, Self
+from typing import Any, Literal, Protocol, Self, runtime_checkable
 
 from pydantic import BaseModel, model_validator
 
@@ -38,6 +38,8 @@ class Said(BaseModel):
     attachments: list[Attachment] = []
     is_accepted: bool = False
     """A maintainer takes it as the answer, so an address in it is part of the fix."""
+    is_unreadable: bool = False
+    """The platform gave ciphertext for it, or nothing."""
 
     @model_validator(mode="after")
     def _masked(self) -> Self:
@@ -47,7 +49,7 @@ class Said(BaseModel):
 
 
 class Incoming(Said):
-    kind: Literal["asked", "overheard", "helpful", "unhelpful", "accept", "withdraw"]
+    kind: Literal["asked", "overheard", "helpful", "unhelpful", "accept", "withdraw", "over_quota"]
     key: str
     """The same for each delivery of one message."""
     room: str
@@ -77,6 +79,13 @@ class Reply(BaseModel):
 
 Part = dict[str, Any]
 """One message as the platform's API takes it."""
+
+
+@runtime_checkable
+class Completing(Protocol):
+    """A platform whose events may lack a part of their message."""
+
+    def complete(self, message: Incoming) -> None: ...
 
 
 class Platform(Protocol):

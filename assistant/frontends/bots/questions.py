@@ -103,9 +103,12 @@ class Questions:
                 earlier = [Turn("user", opened)]
             else:  # "@bot any idea?" under someone's error.
                 question, unread = f"{question}\n{opened}", unread + also_unread
-        if not question.strip():
+        lacks_quote = bool(message.quoted and message.quoted.is_unreadable)
+        if not question.strip() or (lacks_quote and not specific_words(question)):
             if message.kind == "asked":
-                job.reply = notice(message, "empty", unread=unread)
+                job.reply = notice(
+                    message, "unreadable_quote" if lacks_quote else "empty", unread=unread
+                )
             return
         limit = self._limit(message)
         for event in self._desk.stream(

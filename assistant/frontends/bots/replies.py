@@ -67,16 +67,27 @@ _WORDS = {
         "Not saved. Put lines such as “### Reply 2” in a code block, or see my log.",
         "未保存。请把“### Reply 2”这类行放进代码块，或查看日志。",
     ),
-    "saved": ("Saved as the accepted answer to {question}.", "已保存为 {question} 的采纳回答。"),
+    "saved": (
+        "Saved as the accepted answer to {question}: {answer}",
+        "已保存为 {question} 的采纳回答：{answer}",
+    ),
+    "unreadable_reply": (
+        "Not saved: the quoted message reached me encrypted or empty. Write the answer in the Gaps tab instead.",
+        "未保存：被引用的消息到我这里是密文或空的。请改在维护者页面的“缺口”里填写答案。",
+    ),
+    "unreadable_quote": (
+        "The quoted message reached me encrypted or empty. Paste its text to me.",
+        "被引用的消息到我这里是密文或空的，请把文字直接贴给我。",
+    ),
     "replaced": (
-        "Saved as the accepted answer to {question}. {former} did not help, and is no longer "
+        "Saved as the accepted answer to {question}: {answer}\n\n{former} did not help, and is no longer "
         "served; the team's tabs can undo that.",
-        "已保存为 {question} 的采纳回答。没有帮助的 {former} 已下线，可以在维护者页面撤销。",
+        "已保存为 {question} 的采纳回答：{answer}\n\n没有帮助的 {former} 已下线，可以在维护者页面撤销。",
     ),
     "contested": (
         "Saved, but not served yet: {question} has an accepted answer already. "
-        "Withdraw that one, or choose between them in the Answers tab.",
-        "已保存，但暂未生效：{question} 已经有采纳的回答。请撤销那一条，或在“团队答案”页二选一。",
+        "Withdraw that one, or choose between them in the Answers tab. It begins: {answer}",
+        "已保存，但暂未生效：{question} 已经有采纳的回答。请撤销那一条，或在“团队答案”页二选一。内容：{answer}",
     ),
     "nothing_saved": ("You have saved no answer here.", "你在这里没有保存过回答。"),
     "withdrawn": ("That answer is no longer served.", "已撤销，不再使用这条回答。"),

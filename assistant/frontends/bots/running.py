@@ -11,6 +11,7 @@ from assistant.errors import InputError, StoreError
 from assistant.frontends.bots.core import Bot
 from assistant.frontends.bots.platform import Later, Platform
 from assistant.frontends.desk import Desk
+from assistant.frontends.extras import require_extra
 from assistant.frontends.housekeeping import keeping_house
 from assistant.settings import Settings
 
@@ -21,6 +22,11 @@ def checked_platform(name: str, settings: Settings, call: bool = True) -> Platfo
         from assistant.frontends.bots.slack.adapter import Slack
 
         platform = Slack(settings.slack)
+    elif name == "feishu":
+        require_extra("feishu", "lark_oapi")
+        from assistant.frontends.bots.feishu.adapter import Feishu
+
+        platform = Feishu(settings.feishu)
     else:
         from assistant.frontends.bots.dingtalk.adapter import DingTalk
 
@@ -34,7 +40,7 @@ def checked_platform(name: str, settings: Settings, call: bool = True) -> Platfo
 
 
 @contextmanager
-def running(desk: Desk, platforms: Sequence[Platform]) -> Iterator[None]:
+def running(desk: Desk, platforms: Sequence[Platform], sync_seconds: float = 0) -> Iterator[None]:
     """Models start to load only when nothing can refuse the start: an exit then would abort."""
     folder = desk.assistant.settings.workspace / "data"
     bots = [Bot(desk, platform) for platform in platforms]
@@ -51,7 +57,7 @@ def running(desk: Desk, platforms: Sequence[Platform]) -> Iterator[None]:
                     f"Cannot write in {folder}: {error.strerror}. Check its permissions."
                 ) from None
         desk.warm_up_aside()
-        stack.enter_context(keeping_house(desk.assistant))
+        stack.enter_context(keeping_house(desk.assistant, sync_seconds))
         for bot in bots:
             bot.start()
             stack.callback(bot.stop)

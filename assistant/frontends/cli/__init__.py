@@ -34,6 +34,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         asking.search,
         serving.serve,
         serving.bot,
+        serving.mcp,
         running.batch,
     ],
     "Sources and the index": [

@@ -41,7 +41,10 @@ def init(
 
 def add(
     location: Annotated[
-        str, typer.Argument(metavar="PATH_OR_URL", help="A file, a folder or a git address.")
+        str,
+        typer.Argument(
+            metavar="PATH_OR_URL", help="A file, a folder, a git address or a live source's."
+        ),
     ] = "",
     inside: Annotated[
         list[str] | None, typer.Argument(metavar="[SUB_PATH]...", help="Only these parts of it.")
@@ -86,6 +89,18 @@ def add(
             metavar="GLOB", help="Leave out these paths, as in .gitignore; may be repeated."
         ),
     ] = None,
+    github: Annotated[
+        bool, typer.Option("--github", help="Fetch the repository's issues and discussions.")
+    ] = False,
+    discourse: Annotated[
+        bool, typer.Option("--discourse", help="It is a Discourse forum, or a category of one.")
+    ] = False,
+    sitemap: Annotated[
+        bool, typer.Option("--sitemap", help="It is a docs site: fetch what its sitemap lists.")
+    ] = False,
+    token_variable: Annotated[
+        str, typer.Option(metavar="NAME", help="The variable that holds this source's token.")
+    ] = "",
 ) -> None:
     """List a source in assistant.toml, and index it."""
     from assistant.sources import catalog
@@ -93,6 +108,10 @@ def add(
 
     if not (location or public_docs):
         raise InputError("Name a file, a folder or a git address, or pass --public-docs.")
+    chosen = {"github": github, "discourse": discourse, "sitemap": sitemap}
+    service, *others = [name for name, is_chosen in chosen.items() if is_chosen] or [""]
+    if others:
+        raise InputError("Pass only one of --github, --discourse and --sitemap.")
     sources = catalog.public_docs() if public_docs else []
     if location:
         names = [
@@ -100,7 +119,10 @@ def add(
         ]
         fields = {"product": product, "trust": trust.value, "name": name, "ref": ref, "url": url}
         fields["kind"], parts = kind or "", [*(inside or ()), *(path or ())]
-        sources.append(source_at(location, parts, maintainers=names, exclude=exclude, **fields))
+        fields["token_variable"] = token_variable
+        sources.append(
+            source_at(location, parts, service, maintainers=names, exclude=exclude, **fields)
+        )
     assistant = make_assistant(index=index, model="none")
     with progress_bars() as progress:
         report = assistant.add(*sources, progress=progress)
@@ -108,7 +130,7 @@ def add(
 
 
 def sync(index: IndexOption = None, as_json: JsonOption = False) -> None:
-    """Fetch the git sources, and bring the index up to date with every source."""
+    """Fetch the repositories and live sources, and bring the index up to date with every source."""
     with progress_bars() as progress:
         report = make_assistant(index=index, model="none").sync(progress=progress)
     print_report(report, as_json)

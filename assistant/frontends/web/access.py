@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import re
 import secrets
+from typing import Protocol
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -86,17 +87,22 @@ def error_response(status: int, message: str) -> JSONResponse:
     return JSONResponse({"error": message}, status, headers.get(status))
 
 
+class Rules(Protocol):
+    def refusal(self, request: HTTPConnection) -> tuple[int, str] | None: ...
+
+
 class Guard:
     """Stands before every route, Gradio's too."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: Rules) -> None:
         self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        limit = _MAX_API_BYTES if scope["path"].startswith("/api/") else _MAX_BODY_BYTES
+        takes_files = scope["path"].startswith(("/gradio_api/", "/team/"))
+        limit = _MAX_BODY_BYTES if takes_files else _MAX_API_BYTES
         too_large = 413, "The request is too large. A question may have 1 MB, and a file 20 MB."
         declared = request.headers.get("content-length", "")
         refusal = self._access.refusal(request) or (

@@ -78,7 +78,7 @@ class Problem(BaseModel):
     error: str = Field(description="The cause and the cure.")
 
 
-class _EventStream(StreamingResponse):
+class EventStream(StreamingResponse):
     """Ends the question however the response ends. Starlette leaves a dropped stream's generator open."""
 
     def __init__(self, lines: AsyncIterator[str], events: AsyncGenerator[Event | None, None]):
@@ -128,7 +128,7 @@ def api_routes(desk: Desk) -> APIRouter:
             except AssistantError as error:
                 yield f"event: error\ndata: {json.dumps({'error': str(error)})}\n\n"
 
-        return _EventStream(lines(), events)
+        return EventStream(lines(), events)
 
     @router.post("/api/search", response_model=list[Retrieved])
     def search(asking: Asking) -> Any:

@@ -19,8 +19,12 @@ async def events_of(
     sources: Sequence[str] | None = None,
     language: str | None = None,
     usual_language: str | None = None,
+    scope: Sequence[str] | None = None,
 ) -> AsyncGenerator[Event | None, None]:
-    """Yields None now and then while nothing happens, so that a lost caller is noticed."""
+    """Yields None now and then while nothing happens, so that a lost caller is noticed.
+
+    `sources` are names that a person gave, and `scope` the server's own limit.
+    """
     loop, cancel = asyncio.get_running_loop(), threading.Event()
     waiting: asyncio.Queue[Event | Exception] = asyncio.Queue()
 
@@ -30,7 +34,7 @@ async def events_of(
 
     def work() -> None:
         try:
-            limit = desk.assistant.sources_named(sources)
+            limit = desk.assistant.sources_named(sources) if scope is None else scope
             for event in desk.stream(
                 front_end,
                 question,

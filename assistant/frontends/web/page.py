@@ -23,7 +23,7 @@ from assistant.retrieval.question import clean_question
 from assistant.text.language import language_of
 
 TEAM_TABS = ("overview", "gaps", "answers", "review", "corpus", "evaluation")
-_SCRIPTS = ("page", "conversations", "chat", "team")
+_SCRIPTS = ("copying", "page", "conversations", "chat", "team")
 _EXAMPLES = 4
 _ATTACHMENTS = 4
 _UNSENT_UPLOAD_SECONDS = 3600

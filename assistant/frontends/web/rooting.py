@@ -5,8 +5,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Gradio takes its address from the request, in which a proxy has cut the path off.
 _OWN_ADDRESS = b'<script>gradio_config.root = new URL(".", location).href.slice(0, -1)</script>'
-_FIRST_USE = b"<script data-gradio-mode>"
-_MANIFEST = b'<link rel="manifest" href="/manifest.json" />'
+_MENDED = {
+    b"<script data-gradio-mode>": _OWN_ADDRESS + b"<script data-gradio-mode>",
+    b"${rootPath}/static/": b'${new URL(".", location).pathname}static/',
+    b'<link rel="manifest" href="/manifest.json" />': b"",
+}
 
 
 class Rooting:
@@ -24,7 +27,8 @@ class Rooting:
 
         await self._app(scope, receive, gather)
         start, page = messages[0], b"".join(message.get("body", b"") for message in messages)
-        page = page.replace(_FIRST_USE, _OWN_ADDRESS + _FIRST_USE, 1).replace(_MANIFEST, b"")
+        for written, mended in _MENDED.items():
+            page = page.replace(written, mended)
         MutableHeaders(scope=start)["content-length"] = str(len(page))
         await send(start)
         return await send({"type": "http.response.body", "body": page})

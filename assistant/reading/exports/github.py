@@ -32,11 +32,16 @@ def read_threads(items: list[Located], origin: Origin) -> list[Thread]:
         isinstance(item.get("comments"), list | dict) or item.get("answer") for item in items
     ):
         raise Unreadable("a GitHub export without comments; add `comments` to the fields of --json")
-    if cut := [str(item.get("number", "?")) for item in items if _is_cut_off(item.get("comments"))]:
+    if cut := [str(item.get("number", "?")) for item in items if _lacks_comments(item)]:
         origin.warn(
             f"#{', #'.join(cut[:10])} may lack its last comments; export it with `gh issue view`"
         )
     return [thread for item in items for thread in _threads(item, origin)]
+
+
+def _lacks_comments(item: Located) -> bool:
+    replies = (comment.get("replies") for comment in _nodes(item.get("comments")))
+    return any(map(_is_cut_off, [item.get("comments"), *replies]))
 
 
 def _is_cut_off(comments: Any) -> bool:

@@ -44,7 +44,7 @@ def read_json(text: str, origin: Origin) -> Reading | None:
         raise Unreadable("JSON with no questions in it; name the fields question and answer")
     if not (threads := _threads(found, origin)):
         raise Unreadable(NO_REPLIES)
-    return Reading(threads)
+    return Reading(threads, is_from_github=bool(found["github"]))
 
 
 def _wiki_page(value: Any) -> str | None:

@@ -101,7 +101,7 @@ class DingTalk:
         def on_callback(data: Any) -> None:
             if message := from_callback(data):
                 receive(message)
-                if not (message.is_direct or message.room in groups):
+                if message.room and not (message.is_direct or message.room in groups):
                     groups.add(message.room)  # No client shows the id that `limit` needs.
                     log.info(
                         "The group “%s” has the id %s",
@@ -132,9 +132,9 @@ class DingTalk:
                     {"robotCode": robot or self._id, "downloadCode": code},
                     {"x-acs-dingtalk-access-token": self._access_token()},
                 )
-        except Refused:
+        except Refused as refusal:
             self._token = "", 0.0  # It may have been revoked.
-            raise
+            raise Refused(f"{refusal} Downloads need the permission qyapi_robot_sendmsg.") from None
         return calls.fetch("DingTalk", found.get("downloadUrl", ""), self.settings.timeout, {})[0]
 
     def opening(self, message: Incoming) -> Said | None:

@@ -7,22 +7,28 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from assistant.frontends.bots.commands import command_in, language_of_notices
 from assistant.frontends.bots.platform import Attachment, Incoming, Said
-from assistant.text.language import has_han, normalize
 
 _MENTION = re.compile(r"^(?:\s*@[^\s@]{1,40}(?:\s+|$))+|(?<=\s)@[^\s@]{1,40}\s*$")
-_END = r"[\s。.!~了啦]*"
-_REMARK = rf"(?:{_END}|\s*:\s*(?P<rest>.+))"
-_COMMANDS = {
-    "withdraw": rf"(?:(?:撤销|撤回|取消)采纳|unaccept){_END}",
-    "accept": rf"(?:采纳|accept)(?:{_END}|(?:\s*:\s*|(?<=采纳)\s+|\s*(?=#?\d+$))(?P<rest>.+))",
-    "unhelpful": rf"(?:没有?用|无用|没有?帮助|没有?解决|未解决|不对|👎|\[踩\]|-1|not helpful|unhelpful){_REMARK}",
-    "helpful": rf"(?:有用|有帮助|已?解决|赞|👍|\[赞\]|\+1|helpful|solved)(?:了?[,\s]*(?:谢谢|thanks))?{_REMARK}",
-}
 _SESSION_SECONDS = 5400
+_OVER_QUOTA = "20001"
+# How a quoted message comes where messages are encrypted, and at times one of several lines.
+_CIPHERTEXT = re.compile(
+    r"[A-Za-z0-9+/=\s]{8,}(?:\|\|\d+){2,}\s*|(?=.*\d)(?=.*[A-Z])(?:[A-Za-z0-9+/]{60,}+\r?\n)*+[A-Za-z0-9+/]*={1,2}\s*"
+)
+
+
+def is_over_quota(data: Mapping[str, Any]) -> bool:
+    """Such a callback has no text."""
+    return str(data.get("errorCode")) == _OVER_QUOTA
 
 
 def from_callback(data: Mapping[str, Any]) -> Incoming | None:
+    if is_over_quota(data):
+        return Incoming(
+            kind="over_quota", key="", room="", person="", conversation="", expires=0, route={}
+        )
     bot = data.get("chatbotUserId")
     is_direct = str(data["conversationType"]) == "1"
     if data["senderId"] == bot or not (is_direct or data.get("isInAtList", True)):
@@ -30,12 +36,11 @@ def from_callback(data: Mapping[str, Any]) -> Incoming | None:
     content = _parsed(data.get("text") or data.get("content"))
     said = _said(content, data.get("robotCode", ""))
     replied = content.get("repliedMsg") if isinstance(content, dict) else None
-    kind, text = ("asked", said.text) if said.attachments else _command(said.text)
+    kind, text = ("asked", said.text) if said.attachments else command_in(said.text)
     quoted = None
     if isinstance(replied, dict) and not _is_own(replied, bot):
-        quoted = _said(_parsed(replied.get("content")), data.get("robotCode", ""), kind == "accept")
+        quoted = _quoted(replied, data.get("robotCode", ""), kind == "accept")
     person = data.get("senderStaffId") or data["senderId"]
-    is_english = said.text.isascii() and any(map(str.isalpha, said.text))
     return Incoming.model_validate(
         {
             "kind": kind,
@@ -53,10 +58,19 @@ def from_callback(data: Mapping[str, Any]) -> Incoming | None:
                 "webhook": data["sessionWebhook"],
                 "staff": data.get("senderStaffId") or "",
                 "title": str(data.get("conversationTitle") or ""),
-                "language": "en" if is_english and not has_han(text) else "zh",
+                "language": language_of_notices(said.text),
             },
         }
     )
+
+
+def _quoted(replied: Mapping[str, Any], robot: str, is_accepted: bool) -> Said:
+    content = _parsed(replied.get("content"))
+    texts = (piece for piece in _pieces(content, robot) if isinstance(piece, str))
+    is_garbled = any(_CIPHERTEXT.fullmatch(_MENTION.sub("", text).strip()) for text in texts)
+    if is_garbled or replied.get("msgType") == "unknownMsgType":
+        return Said(is_unreadable=True)
+    return _said(content, robot, is_accepted)
 
 
 def _is_own(replied: Mapping[str, Any], bot: str | None) -> bool:
@@ -64,15 +78,6 @@ def _is_own(replied: Mapping[str, Any], bot: str | None) -> bool:
     if replied.get("senderId"):
         return bool(replied["senderId"] == bot)
     return replied.get("msgType") in ("markdown", "interactiveCard")
-
-
-def _command(text: str) -> tuple[str, str]:
-    head = normalize(text[:40])
-    for kind, pattern in _COMMANDS.items():
-        if found := re.fullmatch(pattern, head + text[40:], re.I | re.S):
-            rest = found.groupdict().get("rest") or ""
-            return kind, text[-len(rest) :] if rest else ""
-    return "asked", text
 
 
 def _parsed(content: Any) -> Any:

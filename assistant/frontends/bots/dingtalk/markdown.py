@@ -40,8 +40,9 @@ class DingMarkdown(Dialect):
 
 
 def _escape(mark: re.Match[str]) -> str:
-    is_citation = mark[0] == "]" and mark.end() == len(mark.string)
-    return mark[0] if is_citation else "\\" + mark[0]
+    if mark[0] == "]":  # Every answer has these, and some clients would show the backslash.
+        return "]" + "\u2060" * (mark.end() < len(mark.string))
+    return "\\" + mark[0]
 
 
 def parts_of(message: Incoming, reply: Reply) -> list[Part]:

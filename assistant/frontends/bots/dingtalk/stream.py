@@ -1,4 +1,4 @@
-"""Keeps DingTalk's socket open.
+"""DingTalk's socket.
 
 The SDK routes and acknowledges the frames. Its own loop is not used: that cannot be stopped,
 has no timeouts, logs the ticket, and opens a socket to a public address to learn its own.
@@ -6,26 +6,16 @@ has no timeouts, logs the ticket, and opens a socket to a public address to lear
 
 import asyncio
 import json
-import logging
-import threading
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 import dingtalk_stream as sdk
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
+from websockets.asyncio.client import ClientConnection
 
-from assistant.errors import AssistantError
-from assistant.frontends.bots.platform import Later
-
-log = logging.getLogger(__name__)
+from assistant.frontends.bots.sockets import KeptSocket, TakeFrame
 
 TOPIC = sdk.ChatbotMessage.TOPIC
-_LONGEST_PAUSE = 60
-# A socket may answer pings and yet deliver nothing, so a quiet one is replaced now and then.
-_QUIET_TIMEOUTS = 20
 
 
 class _Client(sdk.DingTalkStreamClient):  # type: ignore[misc]
@@ -43,91 +33,16 @@ class _Handler(sdk.ChatbotHandler):  # type: ignore[misc]
         return sdk.AckMessage.STATUS_OK, "OK"
 
 
-class Stream:
-    def __init__(
-        self,
-        address: Callable[[], str],
-        receive: Callable[[Any], None],
-        timeout: float,
-        logger: logging.Logger,
-    ) -> None:
-        """`address` gets a socket's address, with its single-use ticket."""
-        self._address, self._receive, self._timeout, self._logger = (
-            address,
-            receive,
-            timeout,
-            logger,
-        )
-        self._loop = asyncio.new_event_loop()
-        self._task = self._loop.create_task(self._stay_connected())
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+class Stream(KeptSocket):
+    platform = "DingTalk"
 
-    def _run(self) -> None:
-        with suppress(asyncio.CancelledError):
-            self._loop.run_until_complete(self._task)
-
-    def stop(self) -> None:
-        self._loop.call_soon_threadsafe(self._task.cancel)
-        self._thread.join(3)
-
-    async def _stay_connected(self) -> None:
-        failures = 0
-        async with asyncio.TaskGroup() as readers:
-            retire = asyncio.Event()
-            while True:
-                started, told = time.monotonic(), None
-                try:
-                    socket = await self._open()
-                    log.info("Connected to DingTalk.")
-                    retire.set()  # The old socket is read until the new one is open.
-                    retire, spent = asyncio.Event(), asyncio.Event()
-                    readers.create_task(self._serve(socket, spent, retire))
-                    await spent.wait()
-                except AssistantError as error:
-                    log.warning("%s", error)
-                    told = error.seconds if isinstance(error, Later) else None
-                except (OSError, WebSocketException) as error:
-                    log.warning("DingTalk's socket did not open (%s).", type(error).__name__)
-                failures = 0 if time.monotonic() - started > self._timeout else failures + 1
-                await asyncio.sleep(
-                    told or min(0.25 * (2 ** min(failures, 10) - 1), _LONGEST_PAUSE)
-                )
-
-    async def _open(self) -> ClientConnection:
-        return await connect(
-            await asyncio.to_thread(self._address),
-            open_timeout=self._timeout,
-            ping_interval=self._timeout,
-            ping_timeout=self._timeout,
-            close_timeout=1,
-            logger=self._logger,
-        )
-
-    async def _serve(
-        self, socket: ClientConnection, spent: asyncio.Event, retire: asyncio.Event
-    ) -> None:
-        reading = asyncio.create_task(self._read(socket, spent))
-        try:
-            await retire.wait()
-        finally:
-            await socket.close()
-            await reading
-
-    async def _read(self, socket: ClientConnection, spent: asyncio.Event) -> None:
+    @asynccontextmanager
+    async def _reader(self, socket: ClientConnection) -> AsyncIterator[TakeFrame]:
         client = _Client(None, self._logger)
         client.register_callback_handler(TOPIC, _Handler(self._receive))
         client.websocket = socket
-        while True:
-            try:
-                frame = await asyncio.wait_for(socket.recv(), _QUIET_TIMEOUTS * self._timeout)
-                if await client.route_message(json.loads(frame)) == client.TAG_DISCONNECT:
-                    spent.set()
-            except TimeoutError:
-                spent.set()
-            except (OSError, WebSocketException):
-                spent.set()
-                return
-            except Exception as error:  # One bad frame must not end the connection.
-                cause = error if isinstance(error, AssistantError) else type(error).__name__
-                log.warning("A frame from DingTalk was not taken in: %s", cause)
+
+        async def take(frame: str) -> bool:
+            return bool(await client.route_message(json.loads(frame)) == client.TAG_DISCONNECT)
+
+        yield take

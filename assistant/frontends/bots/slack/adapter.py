@@ -155,6 +155,14 @@ class Slack:
             return {}
         return next((post for post in found if post["ts"] == ts), {})
 
+    def complete(self, message: Incoming) -> None:
+        """`app_mention` may come before `message`, and without its files."""
+        if message.route.get("event") == "app_mention" and not message.attachments:
+            with suppress(Later):
+                message.attachments = said_in(
+                    self._post(message.room, message.route["ts"])
+                ).attachments
+
     def opening(self, message: Incoming) -> Said | None:
         if message.route["thread"] in ("", message.route["ts"]):
             return None

@@ -21,7 +21,8 @@ class Mrkdwn(Dialect):
     bold, italic, line_break = "*", "_", "\n"
 
     def size(self, text: str) -> int:
-        return len(text.encode("utf-16-le")) // 2
+        """An update counts bytes: 4,000 of them, of which some are left for the mentions."""
+        return max(len(text.encode("utf-16-le")) // 2, len(text.encode()) * self.limit // 3600)
 
     def text(self, text: str) -> str:
         text = re.sub(r"@(?=here|channel|everyone)", "@\u2060", text.replace("`", "'"))

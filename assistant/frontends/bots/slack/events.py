@@ -1,5 +1,6 @@
 """Slack's events and button presses, as messages for the core."""
 
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -41,8 +42,17 @@ def said_in(message: Payload, *, is_accepted: bool = False) -> Said:
 def from_event(event: Payload, bot_user: str, settings: SlackSettings) -> Incoming | None:
     if event.get("type") in ("reaction_added", "reaction_removed"):
         return _reaction(event, settings)
-    is_post = event.get("type") in ("message", "app_mention") and event.get("subtype") in _BY_PEOPLE
-    if not is_post or is_by_bot(event) or event.get("user") in (None, bot_user):
+    if event.get("type") not in ("message", "app_mention"):
+        return None
+    if _is_form(event):
+        # It is posted in the workflow's name, and mentions whoever filled it in.
+        named = (who for who in re.findall(r"<@(\w+)", event.get("text") or "") if who != bot_user)
+        event = {**event, "user": next(named, event["bot_id"])}
+    elif (
+        event.get("subtype") not in _BY_PEOPLE
+        or is_by_bot(event)
+        or event.get("user") in (None, bot_user)
+    ):
         return None
     channel, thread, said = event["channel"], event.get("thread_ts"), said_in(event)
     is_direct = event.get("channel_type") == "im" or channel.startswith("D")
@@ -62,8 +72,24 @@ def from_event(event: Payload, bot_user: str, settings: SlackSettings) -> Incomi
         is_direct=is_direct,
         is_thread=not is_direct,
         expires=time.time() + _WORTH_ANSWERING_SECONDS,
-        route={"ts": event["ts"], "thread": thread or ("" if is_direct else event["ts"])},
+        route={
+            "ts": event["ts"],
+            "thread": thread or ("" if is_direct else event["ts"]),
+            "event": event["type"],
+        },
     )
+
+
+def _is_form(event: Payload) -> bool:
+    """Only a new post: a workflow that replies in threads might answer this bot for ever."""
+    is_workflow = event.get("workflow_id") or (event.get("bot_profile") or {}).get(
+        "is_workflow_bot"
+    )
+    is_new = event.get("subtype") in (None, "bot_message") and event.get("thread_ts") in (
+        None,
+        event.get("ts"),
+    )
+    return bool(is_workflow and is_new and event.get("bot_id"))
 
 
 def _may_be_a_question(event: Payload, said: Said, settings: SlackSettings) -> bool:

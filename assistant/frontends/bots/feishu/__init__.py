@@ -1,0 +1,1 @@
+"""The Feishu bot, over its long connection."""

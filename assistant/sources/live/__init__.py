@@ -1,0 +1,1 @@
+"""Sources that are fetched over HTTP into a folder of the workspace, and then read like any other."""
