@@ -203,6 +203,11 @@ def test_no_edit_of_a_literal_gets_through(by_words, original, frame, data):
 def test_any_text_gets_a_verdict_and_a_reason_if_refused(by_words, source, answer):
     review = by_words.review(answer, source, answer)
     assert review.supported != bool(review.reasons)
+    if not any(map(str.isalnum, answer)):
+        assert review.reasons == ["the answer says nothing"]
+    # The alphabet cannot spell this flag, so no source has it.
+    invented = by_words.review(answer, source, f"{answer}\n\nPass --made-up.")
+    assert not invented.supported and "--made-up" in invented.reasons[-1]
 
 
 def test_a_long_tail_does_not_hide_a_denial(verifier):

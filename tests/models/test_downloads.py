@@ -76,8 +76,9 @@ def test_a_model_downloads_from_the_mirror_once_and_then_works_offline(
     first = run(*arguments, "team/small/small.gguf", **mirror)
     assert "145 MB" in first.stderr and json.loads(first.stdout)["mode"] == "written"
     hub.requests.clear()
-    again = run(*arguments, "team/small", **mirror, HF_HUB_OFFLINE=1)
-    assert json.loads(again.stdout)["mode"] == "written" and hub.requests == []
+    for offline in (0, 1):  # With 1, the hub's library sends nothing whatever it is asked for.
+        again = run(*arguments, "team/small", **mirror, HF_HUB_OFFLINE=offline)
+        assert json.loads(again.stdout)["mode"] == "written" and hub.requests == []
 
 
 def test_a_missing_embedder_is_an_error_that_names_the_mirror_and_the_folder(hub, mirror):

@@ -121,4 +121,5 @@ def test_damage_never_raises_anything_but_a_reason(kind, where, length, patch):
     try:
         assert all(passage.text for passage in read(data[:start] + patch + data[start + length :]))
     except Unreadable as reason:
-        assert str(reason)
+        # Any crash becomes "damaged (KeyError)". Only a binary format's library may need that.
+        assert str(reason) and (isinstance(content, bytes) or "damaged (" not in str(reason))

@@ -149,7 +149,8 @@ LINES += [
 def test_any_page_gives_passages_that_stand_at_their_lines(lines):
     try:
         passages = read("\n".join(lines))
-    except Unreadable:
+    except Unreadable as reason:
+        assert "damaged" not in str(reason)  # That is how a reader's crash is reported.
         return
     for passage in passages:
         first, last = passage.lines

@@ -55,8 +55,13 @@ def test_a_table_as_people_keep_it_reads_like_the_clean_one(text):
 def test_an_answer_is_quoted_as_its_cell_has_it(answer, delimiter):
     text = table(["question", "answer"], [QUESTION, answer], delimiter=delimiter)
     (passage,) = read(text)
-    assert passage.text == answer and passage.lines == (2, 2 + answer.count("\n"))
-    assert '"' in answer or passage.text in text
+    last = 2 + answer.count("\n")
+    assert passage.text == answer and passage.lines == (2, last)
+    followed = read(text + table([QUESTION_ZH, FIX_ZH], delimiter=delimiter))
+    assert [(p.text, p.lines) for p in followed] == [
+        (answer, (2, last)),
+        (FIX_ZH, (last + 1, last + 1)),
+    ]
 
 
 def test_a_status_column_gives_the_trust_under_a_merged_question_too():

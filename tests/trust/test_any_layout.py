@@ -94,6 +94,7 @@ def threads(draw):
 def test_a_wrong_reply_is_never_evidence(page):
     try:
         evidence = [passage.text for passage in read(page) if passage.trust.is_evidence]
-    except Unreadable:
+    except Unreadable as reason:
+        assert "damaged" not in str(reason)  # That is how a reader's crash is reported.
         return
     assert "wrong" not in " ".join(evidence).lower()

@@ -88,7 +88,7 @@ def test_what_the_asker_leaves_open_confirms_nothing(returns):
         comment("bo", OTHER_FIX),
         *(comment("asker", text) for text in returns),
     ]
-    assert INVENTED not in dict(evidence(issue(*comments)))
+    assert evidence(issue(*comments)) == []
 
 
 def test_a_role_in_a_signature_is_not_the_next_writers():
