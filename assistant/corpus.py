@@ -171,7 +171,8 @@ class Corpus:
             skipped,
             self.ledger,
             self.acts,
-            stamps,
+            # The workspace's own index serves the team's pages, from the overlay if not by itself.
+            stamps if with_team or settings.index else {},
         )
         report = update_index(
             settings.index_dir, update, self.embedder, progress or (lambda *_: None)

@@ -21,8 +21,9 @@ PROMPT = "Answer the question from the context. If it has no answer, say so.\n\n
 
 class Stock:
     def __init__(self, embedder: Path, folder: Path) -> None:
-        self._model, self._folder = SentenceTransformer(str(embedder), device="cpu"), folder
-        self._name = embedder.name
+        # In the 16 bits that a model may come in, most CPUs are several times slower: no fair rival.
+        self._model = SentenceTransformer(str(embedder), device="cpu").float()
+        self._folder, self._name = folder, embedder.name
 
     def index(self, files: Mapping[str, Path]) -> "Stock":
         splitter = RecursiveCharacterTextSplitter(chunk_size=1000, chunk_overlap=200)

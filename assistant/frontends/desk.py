@@ -10,6 +10,7 @@ from assistant.api import Assistant
 from assistant.errors import AssistantError, BusyError, StoreError
 from assistant.records import Answer, Event, Hit, Intent, Mode, Preview, Turn
 from assistant.retrieval.retriever import Retrieval
+from assistant.store.snapshot import Visible
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +67,7 @@ class Desk:
         only_if: Callable[[Retrieval], bool] | None = None,
         language: str | None = None,
         usual_language: str | None = None,
+        visible: Visible | None = None,
     ) -> Iterator[Event]:
         """A question that fails `only_if` gives no event and leaves no record."""
         self._admit()
@@ -80,6 +82,7 @@ class Desk:
                     sources=sources,
                     language=language,
                     usual_language=usual_language,
+                    visible=visible,
                 )
             if only_if and not only_if(retrieval):
                 return

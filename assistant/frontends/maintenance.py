@@ -2,12 +2,12 @@
 
 import threading
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from assistant.api import Assistant
 from assistant.errors import IndexBusyError, InputError, StoreError
@@ -44,6 +44,8 @@ class _Decision:
     passages: list[Passage]
     trust: Trust
     spared: frozenset[str] = frozenset()
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """By file, of a retirement."""
 
 
 class Maintenance:
@@ -195,10 +197,16 @@ class Maintenance:
                 self._ledger.close(asked.id for asked in unmet if asked.cited == passage.title)
 
     def release(self, key: str) -> None:
-        """Serves a passage that was held back for its likeness to a retired one."""
-        passage, rulings = self._passage(key), InForce(self._ledger.database).state().rulings
-        matches = Rulings(rulings).resemblances(passage)
-        self._ledger.spare(passage, {match.ruling.key for match in matches})
+        """Serves an entry that was held back for its likeness to a retired one."""
+        passage, state = self._passage(key), InForce(self._ledger.database).state()
+        with self._assistant.store.snapshot() as snapshot:
+            parts = _whole(passage, snapshot)
+        rulings = Rulings(state.rulings)
+        with acting(self._pages):
+            for part in parts:
+                self._ledger.release(
+                    part, {match.ruling.key for match in rulings.resemblances(part)}
+                )
 
     def _passage(self, key: str) -> Passage:
         if found := next(self._with_keys([key]), None):
@@ -210,11 +218,18 @@ class Maintenance:
             yield from (p for p in snapshot.each_passage() if decision_key(p) in keys)
 
     def _retirements(self, ids: Sequence[str], keys: Sequence[str] | None) -> list[_Decision]:
-        if keys is None:
-            keys = [a.cited_key for a in self._ledger.with_ids(ids) if a.status == Status.ANSWERED]
-        found = (
-            {decision_key(passage): passage for passage in self._with_keys(keys)} if keys else {}
-        )
+        asked = [item for item in self._ledger.with_ids(ids) if item.status == Status.ANSWERED]
+        wanted = {item.cited_key for item in asked} if keys is None else set(keys)
+        if not wanted:
+            return []
+        found = {decision_key(passage): passage for passage in self._with_keys(wanted)}
+        for item in asked:
+            if item.cited_key in wanted - found.keys():  # Its page has been edited since.
+                with self._assistant.store.snapshot() as snapshot:
+                    own = (
+                        p for p in snapshot.passages_of(item.cited_file, -1) if p.trust.is_evidence
+                    )
+                    found |= {decision_key(p): p for p in own if p.title == item.cited}
         return [self._decision(passage, Trust.REJECTED) for passage in found.values()]
 
     def _decision(self, passage: Passage, trust: Trust) -> _Decision:
@@ -225,17 +240,16 @@ class Maintenance:
             ]
             if trust.is_evidence:
                 return _Decision(parts, trust)
+            origins = {part.file: snapshot.origin_of(part.file)[0] for part in parts}
             # What is held back already may well be another version of the same text.
             others = (p for p in snapshot.each_passage() if p.trust is not Trust.REJECTED)
-            return _Decision(parts, trust, look_alikes(parts, others))
+            return _Decision(parts, trust, look_alikes(parts, others), origins)
 
     def _apply(self, decision: _Decision) -> None:
         action = uuid.uuid4().hex
-        answers = [page for page in self._pages.all() if page.written]
-        own = {PurePosixPath(page.name).name: page.name for page in answers}
+        own = {f"team/{page.name}": page.name for page in self._pages.all() if page.written}
         for passage in decision.passages:
-            name = own.get(PurePosixPath(passage.file).name)
-            if name and not decision.trust.is_evidence:
+            if name := own.get(decision.origins.get(passage.file, "")):
                 self._pages.set_state(name, State.WITHDRAWN)  # Its eval case goes with it.
             else:
                 self._ledger.decide(passage, decision.trust, action, decision.spared)

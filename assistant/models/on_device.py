@@ -47,7 +47,8 @@ class DeviceEmbedder:
         from sentence_transformers import SentenceTransformer
 
         try:
-            return SentenceTransformer(str(folder), device=self._device, local_files_only=True)
+            model = SentenceTransformer(str(folder), device=self._device, local_files_only=True)
+            return model.float() if self._device == "cpu" else model  # Most are slow in 16 bits.
         except Exception as error:  # torch raises several kinds for a device that it lacks.
             cause = str(error).partition("\n")[0][:200].rstrip(".")
             raise ModelError(

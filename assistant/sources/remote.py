@@ -1,5 +1,6 @@
 """Fetches any source that is not on this machine."""
 
+import os
 import time
 from importlib import import_module
 
@@ -25,6 +26,10 @@ def fetch(source: Source, progress: Progress = lambda *_: None) -> None:
     from assistant.sources.live.mirror import Mirror
 
     mirror = Mirror(source, progress)
+    # With a token the limit is another.
+    has_token = any(map(os.environ.get, (source.token_variable, "GITHUB_TOKEN", "GH_TOKEN")))
+    if mirror.state.notes.get("had_token") != has_token:
+        mirror.state.notes["had_token"], mirror.state.not_before = has_token, 0
     if mirror.state.not_before > time.time():
         until = time.strftime("%H:%M", time.localtime(mirror.state.not_before))
         raise InputError(

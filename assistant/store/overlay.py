@@ -115,7 +115,7 @@ class Overlays:
         entries = {
             (passage.file, passage.entry): passage
             for ruling in state.rulings
-            if ruling.trust.is_evidence
+            if ruling.trust.is_evidence or _reopens(ruling)
             for passage in _ruled(index, ruling)
             if passage.file not in hidden
         }
@@ -181,6 +181,11 @@ def opened(layer: Layer) -> sqlite3.Connection:
     database = sqlite3.connect(":memory:", isolation_level=None)
     database.deserialize(layer.image)
     return database
+
+
+def _reopens(ruling: Ruling) -> bool:
+    """With its solution retired, a thread's other replies are open for review again."""
+    return bool(ruling.passage and ruling.passage.question and ruling.passage.trust.is_evidence)
 
 
 def _ruled(index: Snapshot, ruling: Ruling) -> list[Passage]:

@@ -11,14 +11,17 @@ from rapidfuzz import fuzz
 
 from assistant.records import Basis, Passage, Trust
 from assistant.store.searchable import decision_key
+from assistant.text.cues import NEGATION
 
 _WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 _SURE, _DOUBTFUL = 0.8, 0.5
 """Shares of the text that two passages have in common."""
-_SAME_TITLE = 85
+_SAME_TITLE, _SAME_BODY, _SAME_WORD = 85, 90, 65
 _TELLING_WORDS = 20
 """Fewer, as in "Restart it", may answer another question too."""
 
+RELEASED = "released "
+"""Before a place: Review need not ask about it again, though the retired text is known there."""
 Run = tuple[str, str, str]
 
 
@@ -84,21 +87,45 @@ class _Retired:
         self.title, self.body = _Text(passage.title), _Text(passage.body)
 
     def match(self, passage: Passage, title: _Text, body: _Text) -> Match | None:
-        if not self.ruling.spared.isdisjoint((decision_key(passage), place_of(passage))):
+        spared, place = self.ruling.spared, place_of(passage)
+        if decision_key(passage) in spared or place in spared:
             return None
-        is_here = same_file(passage.file, self.passage.file)
+        is_sure = self._is_same(passage, title, body)
+        if is_sure is None or (not is_sure and RELEASED + place in spared):
+            return None
+        return Match(self.ruling, is_sure)
+
+    def _is_same(self, passage: Passage, title: _Text, body: _Text) -> bool | None:
+        """False if it may be, and None if it is not."""
         other_code = bool(title.numbers - self.title.numbers and self.title.numbers - title.numbers)
         is_titled = not other_code and fuzz.ratio(title.line, self.title.line) >= _SAME_TITLE
         shares = [(body.share_in(self.entry), body), (self.body.share_in(body), self.body)]
         telling = (s for s, text in shares if is_titled or len(text.words) >= _TELLING_WORDS)
         share = max(telling, default=0)
+        is_short = len(self.body.words) < _TELLING_WORDS
+        if passage.question and is_short and shares[0][0] < _DOUBTFUL <= share:
+            # Another reply of the thread may well hold "restart it" too.
+            return False if self.passage.trust.is_evidence else None
         if share >= _DOUBTFUL:
-            # Another value or version may be the very correction.
-            is_mended = body.numbers - self.entry.numbers and self.body.numbers - body.numbers
-            return Match(self.ruling, share >= _SURE and not is_mended)
+            return share >= _SURE and not self._may_be_corrected(body)
         is_rewritten = is_titled and not passage.question
-        is_retitled = not other_code and body.line == self.body.line
-        return Match(self.ruling, False) if is_here and (is_rewritten or is_retitled) else None
+        is_retitled = not other_code and fuzz.ratio(body.line, self.body.line) >= _SAME_BODY
+        return (
+            False
+            if same_file(passage.file, self.passage.file) and (is_rewritten or is_retitled)
+            else None
+        )
+
+    def _may_be_corrected(self, body: _Text) -> bool:
+        """A word stands in for another, and not as a typo's mending; or a "never" has come."""
+        added = set(body.words) - set(self.entry.words)
+        lost = set(self.body.words) - set(body.words)
+        is_replaced = any(
+            not word.isalpha() or all(fuzz.ratio(word, new) < _SAME_WORD for new in added)
+            for word in lost
+            if word.isascii()
+        )
+        return bool(added and is_replaced) or any(map(NEGATION.fullmatch, added))
 
 
 class Rulings:

@@ -294,7 +294,8 @@ class Snapshot:
         following = self._passages(
             "WHERE f.name = ? AND entry > ? ORDER BY p.id LIMIT 5", passage.file, passage.entry
         )
-        return list(takewhile(lambda other: passage.title in other.trail, following))
+        below = takewhile(lambda other: passage.title in other.trail, following)
+        return [other for other in below if other.trust.is_evidence]
 
     def same_text_as(self, passage: Passage) -> list[Passage]:
         return self._passages(

@@ -15,7 +15,7 @@ from assistant.files import write_whole
 from assistant.settings import Settings
 from assistant.team.folder import TeamFolder
 from assistant.team.pages import Pages
-from assistant.team.schema import DATABASE, TeamDatabase, checked
+from assistant.team.schema import DATABASE, SPARE, TeamDatabase, checked
 from assistant.workspace import SETTINGS_FILE
 
 FORMAT_VERSION = 1
@@ -83,6 +83,9 @@ def restore(settings: Settings, backup: Path) -> Path | None:
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
             checked(saved := Path(archive.extract(_STORE, scratch)))
+            spare = store.path.with_name(SPARE)
+            if is_repair := not _is_whole(store.path) and _is_whole(spare):
+                _bring_up_to_date(saved, spare)
             former = _replace(store.path, saved)
             for name in filter(_is_kept, archive.namelist()):
                 if not (root / name).exists():
@@ -94,8 +97,23 @@ def restore(settings: Settings, backup: Path) -> Path | None:
             f"Cannot restore into {root}: {error}. Free some space, and try again."
         ) from None
     with store.action():  # A running server sees the change.
-        TeamFolder(Pages(store, settings)).heal(takes_edits=False)
+        TeamFolder(Pages(store, settings)).heal(takes_edits=is_repair)
     return former
+
+
+def _bring_up_to_date(saved: Path, spare: Path) -> None:
+    """The lost store's spare copy has later decisions and answers than its backup."""
+    with (
+        TeamDatabase(saved.parent).transaction() as database,
+        closing(sqlite3.connect(spare)) as later,
+    ):
+        stamps = dict(database.execute("SELECT name, stamp FROM pages"))
+        database.execute("DELETE FROM decisions")
+        for table in ("decisions", "pointers", "pages"):
+            for row in later.execute(f"SELECT * FROM {table}"):
+                if table != "pages" or stamps.get(row[0]) != row[2]:
+                    marks = ", ".join("?" * len(row))
+                    database.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", row)
 
 
 def _is_kept(name: str) -> bool:

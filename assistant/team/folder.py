@@ -89,6 +89,8 @@ class TeamFolder:
         except OSError as error:
             _tell(path, error)
             return False
+        if wanted and page.digests[1:]:  # From now on, a former version in the file is an edit.
+            self._pages.forget_versions(page)
         return True
 
     def _write_cases(self, pages: Collection[Page]) -> None:

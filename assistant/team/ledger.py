@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from assistant.errors import InputError
 from assistant.records import Answer, Intent, Passage, Status, Trust
-from assistant.store.rulings import place_of
+from assistant.store.rulings import RELEASED, place_of
 from assistant.store.searchable import Decisions, decision_key, from_record, to_record
 from assistant.team import schema
 from assistant.team.demand import IS_DEMAND, keep_tallies
@@ -41,6 +41,7 @@ class Asked:
     asked: float = 0
     apart: str = ""
     """Set where a maintainer split it off: it is then grouped only with those split off with it."""
+    cited_file: str = ""
 
 
 @dataclass(frozen=True)
@@ -229,12 +230,14 @@ class Ledger:
                 (to_record(passage, False), json.dumps(sorted(spared)), decision_key(passage)),
             )
 
-    def spare(self, passage: Passage, keys: Iterable[str]) -> None:
-        """It is not the passage that those decisions retired."""
+    def release(self, passage: Passage, keys: Iterable[str]) -> None:
+        """It is to be served, whatever those decisions say, and one on this very text."""
+        key, place = decision_key(passage), RELEASED + place_of(passage)
         with self.database.action() as database:
+            database.execute("DELETE FROM decisions WHERE key = ?", (key,))
             database.executemany(
                 "UPDATE decisions SET spared = json_insert(spared, '$[#]', ?, '$[#]', ?) WHERE key = ?",
-                [(decision_key(passage), place_of(passage), key) for key in keys],
+                [(key, place, other) for other in keys],
             )
 
     def retired_titles(self) -> dict[tuple[str, str], str]:

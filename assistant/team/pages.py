@@ -36,7 +36,7 @@ class Page:
     stamp: str
     changed: float
     digests: tuple[str, ...]
-    """Of every version that it has had, the latest last."""
+    """Of each version that its file may still have, the latest last."""
     written: AnswerPage | None
     """None for an upload."""
     gap: tuple[str, ...]
@@ -140,6 +140,11 @@ class Pages:
                 ),
             )
             return self.required(name)
+
+    def forget_versions(self, page: Page) -> None:
+        with self.database.transaction() as database:
+            latest = json.dumps(page.digests[-1:])
+            database.execute("UPDATE pages SET digests = ? WHERE name = ?", (latest, page.name))
 
     def required(self, name: str) -> Page:
         if page := self.named(name):

@@ -128,6 +128,7 @@ def test_an_error_inside_http_200_is_an_error(chat, start, tmp_path, caplog):
 
 
 def test_a_call_that_hangs_times_out_and_no_token_is_logged(chat, start, tmp_path, caplog):
+    caplog.set_level("DEBUG", "assistant")
     start(chat, timeout=1)
     chat.faults[chat.sends] += [HANG, web.Response(status=502, text="<html>Bad gateway")]
     chat.ask(f"{HANGS} password=Zx81-real-one")

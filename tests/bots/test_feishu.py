@@ -56,3 +56,12 @@ def test_a_token_that_has_lapsed_is_replaced(feishu, start):
     feishu.faults["reply"].append(feishu.error(99991663))
     feishu.ask(HANGS)
     assert "pool_size=8" in feishu.replies(1)[0] and len(feishu.named("internal")) == 2
+
+
+def test_a_merged_forward_and_an_acceptance_in_a_topic_get_a_reason(feishu, start):
+    start(feishu, maintainers=["U1"])
+    feishu.ask("", room="D1", message_type="merge_forward", content="Merged and Forwarded Message")
+    root = feishu.write(UNKNOWN)
+    feishu.ask("采纳", thread_id="omt_1", root_id=root, parent_id=root)
+    first, second = feishu.replies(2)
+    assert "请发送问题" in first and "话题" in second

@@ -5,10 +5,12 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from assistant import InputError
 from assistant.frontends.desk import Desk
 from assistant.frontends.web.listening import address_of, listen
-from assistant.frontends.web.public import run_public
+from assistant.frontends.web.public import check_public, run_public
 from assistant.frontends.web.visitors import Visitors
+from assistant.team.contributions import save_answer
 from tests.bots.conftest import FIX, HANGS, PAGES
 from tests.bots.test_process import assert_stops_cleanly, process
 from tests.commands import run
@@ -153,3 +155,20 @@ def test_the_command_needs_a_list_of_sources_and_then_no_login(make, tmp_path):
         ]
         assert ["limit_a" in answer for answer in answers] == [False, True]
         assert_stops_cleanly(server)
+
+
+def test_neither_a_loose_name_nor_a_limited_rooms_answer_makes_anything_public(make, tmp_path):
+    listed = [{"path": "corpus/loader"}, {"path": "corpus/lumen"}]
+    loose = make(
+        PAGES | {"lumen/docs/a.md": "Set `secret=1`."}, sources=listed, public={"sources": ["docs"]}
+    )
+    with pytest.raises(InputError, match="lumen/docs"):
+        check_public(loose)
+    with public(make, sources=["team"]) as client:
+        for folder, code in (("", "ZX-1001"), ("slack-0123abcd", "ZX-2002")):
+            save_answer(
+                client.assistant.settings, f"{code} fails", f"Set `fix_{code}`.", folder=folder
+            )
+        assert [
+            "fix_" + code in ask(client, f"{code} fails").text for code in ("ZX-1001", "ZX-2002")
+        ] == [True, False]

@@ -114,6 +114,14 @@ class GitHub(Service):
         }
 
     def respond(self, path, query, headers):
+        if path in self.files:
+            return super().respond(path, query, headers)
+        if "/repos/acme/old/" in path:
+            return (
+                301,
+                {"Location": f"{path.replace('/old/', '/loader/')}?{urlencode(query, doseq=True)}"},
+                {},
+            )
         if path == "/api/graphql":
             is_known = headers.get("Authorization") == f"Bearer {self.token}"
             return (200, {}, {"data": self.graph(**query)}) if is_known else (401, {}, {})

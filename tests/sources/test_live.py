@@ -254,3 +254,50 @@ def test_a_server_keeps_its_sources_fresh_by_itself(assistant, github):
         eventually(lambda: "limit_a=1" in assistant.ask(EXPORT).text)
     run("remove", "loader-issues", ASSISTANT_WORKSPACE=workspace)
     assert not (workspace / ".sources/loader-issues").exists()
+
+
+def test_a_renamed_repository_keeps_its_issues(assistant, github):
+    assistant.add(source_at(f"{github.url}/acme/old/issues"))
+    github.comments[1][0] |= {"body": FIX.replace("8", "16"), "updated_at": github.now()}
+    assistant.sync()
+    assert "pool_size=16" in assistant.ask(HANGS).text
+
+
+def test_a_token_ends_the_wait_and_issues_may_be_turned_off(assistant, github, monkeypatch):
+    github.discuss(4, EXPORT, [], LIMIT)
+    assistant.add(source_at(f"{github.url}/acme/loader", service="github"))
+    spent = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time()) + 3000}
+    github.faults[github.issues_path].append((403, spent, {}))
+    assert assistant.sync().unreachable
+    monkeypatch.setenv("GITHUB_TOKEN", github.token)
+    monkeypatch.setenv("GITHUB_API_URL", f"{github.url}/api/v3")
+    github.files[f"{github.issues_path}/comments"] = 404, {}, {}
+    github.files["/api/v3/repos/acme/loader"] = 200, {}, {"has_issues": False}
+    assert not assistant.sync().unreachable and "limit_a=1" in assistant.ask(EXPORT).text
+
+
+def test_a_firewalls_refusal_drops_no_topic(assistant, forum):
+    forum.open(1, HANGS, [], FIX)
+    assistant.add(Source(discourse=forum.url))
+    forum.open(1, HANGS, ["Any news?"], FIX.replace("8", "16"))
+    forum.faults["/t/1.json"].append((403, {}, "<html>Blocked"))
+    assert assistant.sync().unreachable and "pool_size=8" in assistant.ask(HANGS).text
+    assistant.sync()
+    assert "pool_size=16" in assistant.ask(HANGS).text
+
+
+@pytest.mark.parametrize("target", ["/docs/hang/", "/blog/plan", "/docs/private/plan"])
+def test_a_temporary_redirect_replaces_no_page(assistant, site, target):
+    assistant.add(Source(sitemap=f"{site.url}/docs"))
+    site.files["/docs/export"] = 302, {"Location": target}, ""
+    assert assistant.sync().unreachable and "limit_a=1" in assistant.ask(EXPORT).text
+
+
+def test_a_sitemap_of_front_pages_is_found_at_the_root_and_warned_of(assistant, site, caplog):
+    site.files |= {
+        "/en/latest/sitemap.xml": "<html>Any address gives this page",
+        "/sitemap.xml": sitemap((f"{site.url}/en/latest/", "")),
+        "/en/latest/": page(HANGS, FIX),
+    }
+    assistant.add(Source(sitemap=f"{site.url}/en/latest"))
+    assert "only front pages" in caplog.text

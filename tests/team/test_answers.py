@@ -89,6 +89,11 @@ def test_files_heal_and_what_people_added_by_hand_stays(assistant, team, tmp_pat
     assistant.sync()
     assert "certs renew" in first.read_text() and "to 5" in assistant.ask("rotate the logs").text
     assert cases(tmp_path)[0] == own and len(cases(tmp_path)) == 3
+    second.write_text(second.read_text().replace("to 5", "to 3"))
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/a.md").write_text("# Notes\n\nThe office is closed on Sundays.\n")
+    assistant.index([tmp_path / "docs"])
+    assert "to 3" in assistant.ask("rotate the logs").text
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from assistant import Status, Trust
 from assistant.frontends.desk import Desk
 from assistant.frontends.maintenance import Maintenance
 from assistant.frontends.reviewing import Reviewing
+from assistant.store.searchable import decision_key
 from tests.frontends.test_team import HANGS, THREADS, key_of
 
 ASKED = "How do I clear the spool?"
@@ -122,3 +123,73 @@ def test_a_damaged_index_is_rebuilt_from_the_paths_that_it_had(make, tmp_path):
     (tmp_path / "index/index.sqlite").write_bytes(b"not a database" * 500)
     assistant.index(rebuild=True)
     assert "wipe" in assistant.ask(ASKED).text
+
+
+def test_a_retired_subsection_is_not_quoted_under_its_section(make):
+    ways = "### Hard\n\nRun `spool wipe`.\n\n### Soft\n\nRun `spool drain`.\n"
+    assistant = make(
+        {"a.md": f"# Manual\n\n## Clear the spool\n\nUse one of these two ways:\n\n{ways}"}
+    )
+    assert "spool wipe" in assistant.ask(ASKED).text
+    Maintenance(assistant).decide(key_of(assistant, "spool wipe"), Trust.REJECTED)
+    assert "wipe" not in (text := assistant.ask(ASKED).text) and "spool drain" in text
+
+
+def test_rejecting_a_short_reply_does_not_touch_a_later_solution_that_has_its_words(make):
+    thread = f"{HANGS}\n\n### Reply 1\n\nRestart it.\n"
+    assistant = make({"t.md": thread})
+    Maintenance(assistant).decide(key_of(assistant, "Restart"), Trust.REJECTED)
+    make(
+        {
+            "t.md": f"{thread}\n### Reply 2 · Accepted\n\nSet `pool_size=8` in loader.yaml and restart it.\n"
+        }
+    )
+    assert "pool_size=8" in assistant.ask(HANGS).text
+
+
+def test_with_its_solution_retired_a_threads_other_replies_are_open_for_review(make):
+    assistant = make(
+        {
+            "t.md": f"{HANGS}\n\n### Reply 1 · Accepted\n\nPass --old.\n\n### Reply 2\n\nPass --new.\n"
+        }
+    )
+    (team := Maintenance(assistant)).decide(key_of(assistant, "--old"), Trust.REJECTED)
+    assert [reply.text for _, replies in team.unsettled_threads() for reply in replies] == [
+        "Pass --new."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (page(LONG), page(LONG.replace("wipe --hard", "drain --safe"))),
+        (page(LONG), page(LONG.replace("Run", "Never run"))),
+        (page(SHORT), page(SHORT.replace("gatewy", "gateway"), "Emptying what is queued")),
+    ],
+)
+def test_what_may_be_a_correction_is_asked_about_and_a_release_does_not_free_the_old_text(
+    make, before, after
+):
+    assistant = make({"faq.md": before})
+    (team := Maintenance(assistant)).decide(key_of(assistant, "spool wipe"), Trust.REJECTED)
+    make({"faq.md": after})
+    ((now, _),) = Reviewing(assistant, team).held_back()
+    team.release(decision_key(now))
+    make({"faq.md": before.replace("gatewy", "gateway")})
+    assert "wipe" not in assistant.ask(ASKED).text
+
+
+def test_a_long_entry_is_released_whole(make):
+    assistant = make({"faq.md": page(STEPS)})
+    (team := Maintenance(assistant)).decide(key_of(assistant, "step1`"), Trust.REJECTED)
+    make({"faq.md": page(STEPS.replace("step3`", "step33`"))})
+    team.release(key_of(assistant, "step33`"))
+    assert all(passage.trust.is_evidence for passage in assistant.passages())
+
+
+def test_a_correction_retires_a_page_that_was_edited_since_it_was_thumbed_down(make):
+    assistant = make({"faq.md": page(SHORT)})
+    assistant.ledger.rate(asked := Desk(assistant).ask("page", ASKED).answer_id, helpful=False)
+    make({"faq.md": page(SHORT.replace("gatewy", "gateway"))})
+    Maintenance(assistant).close_gap([asked], ASKED, "Run `spool drain`.")
+    assert "wipe" not in assistant.ask(ASKED).text

@@ -92,7 +92,7 @@ def test_only_the_serving_process_expires_questions_and_their_counts_stay(
     assistant, make, tmp_path
 ):
     forgetful = make({}, keep_days=0)
-    assert [*check_up(True, workspace=tmp_path, model="none", keep_days=0)]
+    list(check_up(True, workspace=tmp_path, model="none", keep_days=0))
     assert len(forgetful.ledger.unmet(9)) == 1
     tidy(forgetful)
     assert assistant.ledger.unmet(9) == [] and overview(assistant, 7)["totals"]["asked"] == 1
@@ -103,6 +103,7 @@ def test_a_lost_store_is_a_fault_that_brings_nothing_back_and_a_backup_cures_it(
     assistant, make, tmp_path, content
 ):
     back_up(assistant.settings, tmp_path / "team.zip")
+    Maintenance(assistant).decide(key_of(assistant, "pool_size"), Trust.ACCEPTED)
     (tmp_path / "data/team.sqlite").write_bytes(content)
     found = next(
         f for f in check_up(True, workspace=tmp_path, model="none") if f.subject == "team data"
@@ -114,7 +115,7 @@ def test_a_lost_store_is_a_fault_that_brings_nothing_back_and_a_backup_cures_it(
     assert "foo=1" not in Desk(started_now).ask("page", CODE).text
     restore(assistant.settings, tmp_path / "team.zip")
     assert [gap.text for gap in make({}).ledger.unmet(9)] == [TLS]
-    assert "foo=1" not in assistant.ask(CODE).text
+    assert "foo=1" not in assistant.ask(CODE).text and len(assistant.ledger.decided()) == 2
 
 
 def test_with_the_store_moved_away_its_decisions_come_from_the_spare_copy(

@@ -45,6 +45,8 @@ class Accepting:
         reply = self._platform.accepted(message)
         if reply and reply.is_unreadable:
             return notice(message, "unreadable_reply")
+        if reply is None and message.route.get("topic"):
+            return notice(message, "in_topic")
         if reply is None or not reply.text:
             # A tick on a question, or on the bot's own answer, is only a tick.
             return None if message.is_thread else notice(message, "nothing_quoted")

@@ -75,6 +75,10 @@ _WORDS = {
         "Not saved: the quoted message reached me encrypted or empty. Write the answer in the Gaps tab instead.",
         "未保存：被引用的消息到我这里是密文或空的。请改在维护者页面的“缺口”里填写答案。",
     ),
+    "in_topic": (
+        "Not saved: within a topic I cannot tell which reply you mean. Write the answer in the Gaps tab.",
+        "未保存：在话题里我分不清你指的是哪条回复。请在维护者页面的“缺口”里填写答案。",
+    ),
     "unreadable_quote": (
         "The quoted message reached me encrypted or empty. Paste its text to me.",
         "被引用的消息到我这里是密文或空的，请把文字直接贴给我。",

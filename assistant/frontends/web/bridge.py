@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from assistant.frontends.desk import Desk
 from assistant.records import Answer, Event, Turn
+from assistant.store.snapshot import Visible
 
 _PULSE_SECONDS = 0.5
 
@@ -20,6 +21,7 @@ async def events_of(
     language: str | None = None,
     usual_language: str | None = None,
     scope: Sequence[str] | None = None,
+    visible: Visible | None = None,
 ) -> AsyncGenerator[Event | None, None]:
     """Yields None now and then while nothing happens, so that a lost caller is noticed.
 
@@ -43,6 +45,7 @@ async def events_of(
                 sources=limit,
                 language=language,
                 usual_language=usual_language,
+                visible=visible,
             ):
                 hand_over(event)
         except Exception as error:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import socket
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
@@ -26,7 +27,7 @@ from assistant.frontends.web.listening import address_of, make_server
 from assistant.frontends.web.problems import explain_errors
 from assistant.frontends.web.rendering import FOLDER, interface_language, render, words
 from assistant.frontends.web.visitors import Visitors
-from assistant.records import Answer, Event, Preview, Turn
+from assistant.records import Answer, Event, Passage, Preview, Turn
 from assistant.rows.reading import Message
 from assistant.settings import PublicSettings
 
@@ -38,6 +39,7 @@ _UNAVAILABLE = "The assistant cannot answer just now. Try again in a moment."
 _WIDGET_WORDS = (
     "name open_widget widget_placeholder send close clear searching offline TooLargeError".split()
 )
+_ROOM_FOLDER = re.compile(r"(?:^|/)\w+-[0-9a-f]{8}/[\d-]{11}[0-9a-f]{8}\.md$")
 _SHOWN = ("status", "mode", "text", "leads", "language", "answer_id", "act")
 
 
@@ -68,6 +70,14 @@ def check_public(assistant: Assistant) -> None:
             'and `origins = ["https://docs.example.com"]`.'
         )
     _public_sources(assistant)
+    for source in assistant.settings.listed_sources() or ():
+        if source.token_variable and any(
+            n.partition("/")[0] == source.name for n in public.sources
+        ):
+            log.warning(
+                "Warning: %s is fetched with a token, and all that it can read is public.",
+                source.name,
+            )
     if not public.origins:
         log.warning("Warning: `public.origins` is empty, so no other site can embed the widget.")
 
@@ -76,7 +86,22 @@ def _public_sources(assistant: Assistant) -> list[str]:
     """The team's answers may be listed before there are any."""
     listed = assistant.settings.public.sources
     own = [name for name in listed if name.partition("/")[0] == "team"]
-    return [*own, *(assistant.sources_named([name for name in listed if name not in own]) or ())]
+    is_lone = len(set(assistant.contents().source_names) - {"team"}) == 1
+    found = []
+    for name in (name for name in listed if name not in own):
+        meant = assistant.sources_named([name]) or []
+        if meant != [name] and not is_lone:
+            raise InputError(
+                f"`public.sources` has {name}, which is no source. For a folder, write its "
+                f"source's name first: {' or '.join(meant)}."
+            )
+        found += meant
+    return [*own, *found]
+
+
+def _is_no_rooms_own(passage: Passage) -> bool:
+    """What a limited chat room accepted is its own, though it lies among the team's answers."""
+    return _ROOM_FOLDER.search(passage.file) is None
 
 
 def public_app(desk: Desk) -> ASGIApp:
@@ -102,7 +127,15 @@ def public_app(desk: Desk) -> ASGIApp:
         turns = [Turn(turn.role, turn.content[-_TURN_CHARS:]) for turn in asking.history[-_TURNS:]]
         usual = interface_language(request.headers)
         events = events_of(
-            desk, "widget", asking.question, turns, None, asking.language, usual, sources
+            desk,
+            "widget",
+            asking.question,
+            turns,
+            None,
+            asking.language,
+            usual,
+            sources,
+            _is_no_rooms_own,
         )
         with _without_details():
             async with aclosing(events):

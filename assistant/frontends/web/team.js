@@ -17,6 +17,7 @@
         field[isChoice(field) ? "checked" : "value"] = draft[nameOf(field)];
       }
       form.closest("details").open = true;
+      if (draft.stamp !== form.elements.stamp?.value) one("[data-newer]", form).hidden = false;
     }
   }
 
@@ -88,7 +89,7 @@
   document.addEventListener("input", ({ target: { form } }) => {
     if (!form?.dataset.draft) return;
     const draft = fieldsOf(form).map((field) => [nameOf(field), isChoice(field) ? field.checked : field.value]);
-    localStorage.setItem(DRAFTS + form.dataset.draft, JSON.stringify(Object.fromEntries(draft)));
+    localStorage.setItem(DRAFTS + form.dataset.draft, JSON.stringify({ ...Object.fromEntries(draft), stamp: form.elements.stamp?.value }));
   });
   document.addEventListener("change", ({ target }) => {
     if (target.matches(".picker input")) one(".picked", target.form).textContent = [...target.files].map(({ name }) => name).join(", ");

@@ -6,7 +6,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -36,7 +36,9 @@ class Failed(InputError):
 
 
 class LeadsAway(Failed):
-    pass
+    def __init__(self, cause: str, is_for_now: bool) -> None:
+        super().__init__(cause)
+        self.is_for_now = is_for_now
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Fetched:
     headers: Mapping[str, str]
     body: bytes
     next_page: str | None
+    is_detour: bool = False
+    """A temporary redirect led here."""
 
     @property
     def is_gone(self) -> bool:
@@ -101,14 +105,16 @@ class Client:
 
     def get(self, url: str, headers: Mapping[str, str] | None = None, body: Any = None) -> Fetched:
         """With a `body` it is a POST."""
+        is_detour = False
         for _ in range(_REDIRECTS):
             if site_of(url) != self._site or not self.may_fetch(url):
-                raise LeadsAway(
-                    f"{self._host} leads on to {url.partition('?')[0][:200]}. Add that address instead."
-                )
+                elsewhere = "://".join(site_of(url))[:200]
+                cause = f"{self._host} leads on to {elsewhere}, or to what robots.txt forbids."
+                raise LeadsAway(f"{cause} If it has moved, add its new address.", is_detour)
             found = self._tried(url, headers or {}, body)
             if found.status not in (301, 302, 303, 307, 308):
-                return found
+                return replace(found, is_detour=is_detour)
+            is_detour = is_detour or found.status not in (301, 308)
             url = urljoin(url, found.headers.get("location", ""))
         raise Failed(f"{self._host} redirects in a circle.")
 
@@ -160,8 +166,8 @@ class Client:
     def _limited(self) -> Stopped:
         until = time.strftime("%H:%M", time.localtime(self._not_before))
         return Stopped(
-            f"{self._host} allows no more requests until {until}. A later sync goes on; "
-            "a token may raise the limit.",
+            f"{self._host} allows no more requests until {until}. Sync again then, or with a token, "
+            "which a large source needs.",
             self._not_before,
         )
 

@@ -1,18 +1,19 @@
 """A Discourse forum's topics, or one category's."""
 
-import os
 import time
 from collections.abc import Iterator
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
-from assistant.sources.live.client import Client, token_in
+from assistant.errors import InputError
+from assistant.sources.live.client import Client, Failed, token_in
 from assistant.sources.live.mirror import Item, Mirror
 
 _PAUSE = 0.35  # A forum allows a visitor 200 requests a minute, unless it is set otherwise.
 _POSTS_AT_ONCE = 20
 _SIGNS = ("bumped_at", "posts_count", "has_accepted_answer", "title")
+_PAGES_ALWAYS_READ, _WALKED_EVERY = 50, 86400
 _RECHECKED, _RECHECKED_AFTER = 50, 7 * 86400
 
 
@@ -21,14 +22,24 @@ def fetch(mirror: Mirror) -> None:
     headers = {"Accept": "application/json"}
     if source.token_variable:
         key = token_in(source.token_variable, is_needed=True)
-        headers |= {
-            "Api-Key": key,
-            "Api-Username": os.environ.get("DISCOURSE_API_USERNAME", "system"),
-        }
+        if not (user := token_in("DISCOURSE_API_USERNAME")):
+            raise InputError(
+                "Set DISCOURSE_API_USERNAME to the user whose key it is. All that this user can read "
+                "is indexed, so choose one with no private categories."
+            )
+        headers |= {"Api-Key": key, "Api-Username": user}
     forum = _Forum(Client(source.discourse, headers, _PAUSE), source.forum)
     listing = source.discourse if source.discourse != source.forum else f"{source.forum}/latest"
-    topics = {f"t/{topic['id']:d}.json": topic for topic in forum.topics(listing)}
-    versions = {name: repr([*map(topic.get, _SIGNS)]) for name, topic in topics.items()}
+    topics, versions, is_whole = {}, {}, True
+    is_walked = mirror.state.notes.get("walked", 0) > time.time() - _WALKED_EVERY
+    for number, page in enumerate(forum.pages(listing)):
+        own = {f"t/{topic['id']:d}.json": topic for topic in page}
+        topics |= own
+        versions |= {name: repr([*map(topic.get, _SIGNS)]) for name, topic in own.items()}
+        if is_walked and number >= _PAGES_ALWAYS_READ:
+            if all(mirror.version_of(name) == versions[name] for name in own):
+                is_whole = False
+                break
     mirror.check_not_emptied(versions)
     checked: dict[str, float] = mirror.state.notes.setdefault("checked", {})
     # An edit to an earlier post does not show in the list, so old copies are renewed a few at a time.
@@ -41,10 +52,15 @@ def fetch(mirror: Mirror) -> None:
     def fetch_topic(name: str) -> None:
         has_replies = topics[name].get("posts_count") != 1
         topic = forum.whole(name) if has_replies else None
+        if has_replies and topic is None:
+            raise Failed(f"{source.forum}/{name} is listed, but is not given out.")
         mirror.put(name, Item(version=versions[name]), topic)
         checked.update({name: time.time()} if topic else {})
 
     mirror.update(versions, fetch_topic)
+    if not is_whole:
+        return
+    mirror.state.notes["walked"] = time.time()
     categories = {topic.get("category_id") for topic in topics.values()}
     for name in mirror.unlisted(versions):
         # A new post reorders the list while it is read, so a topic may be missing from it by chance.
@@ -58,17 +74,19 @@ class _Forum:
     def __init__(self, client: Client, site: str) -> None:
         self._client, self._site = client, site
 
-    def topics(self, listing: str) -> Iterator[dict[str, Any]]:
+    def pages(self, listing: str) -> Iterator[list[dict[str, Any]]]:
         for page in count():
             listed = self._client.get(f"{listing}.json?page={page}").json()["topic_list"]
-            yield from listed["topics"]
+            yield listed["topics"]
             if not (listed["topics"] and listed.get("more_topics_url")):
                 return
 
     def topic(self, name: str) -> dict[str, Any] | None:
         """None if it was deleted, or made private."""
         found = self._client.get(f"{self._site}/t/{PurePosixPath(name).name}")
-        topic = None if found.is_gone or found.status == 403 else dict(found.json())
+        # A firewall's refusal is a page of HTML.
+        is_private = found.status == 403 and b'"invalid_access"' in found.body
+        topic = None if found.is_gone or is_private else dict(found.json())
         return topic if topic and not topic.get("deleted_at") else None
 
     def whole(self, name: str) -> dict[str, Any] | None:

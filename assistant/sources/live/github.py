@@ -46,7 +46,13 @@ def fetch(mirror: Mirror) -> None:
     for part in parts:
         (source.path / part).mkdir(parents=True, exist_ok=True)
     if "issues" in parts:
-        _Issues(client, f"{api}/repos/{owner}/{name}/issues", mirror).update()
+        repository = f"{api}/repos/{owner}/{name}"
+        try:
+            _Issues(client, f"{repository}/issues", mirror).update()
+        except Failed:
+            found = client.get(repository)
+            if "discussions" not in parts or found.status != 200 or found.json()["has_issues"]:
+                raise
     cure = "Set GITHUB_TOKEN" if is_usual else "Name its variable with --token-variable"
     if "discussions" in parts and token:
         _Discussions(client, f"{api.removesuffix('/v3')}/graphql", mirror, owner, name).update()
@@ -59,11 +65,12 @@ def fetch(mirror: Mirror) -> None:
 def _api_of(repository: str) -> tuple[str, bool]:
     """Its API's address, and whether the usual variables hold a token for that host."""
     address, own = urlsplit(repository), os.environ.get("GITHUB_API_URL", "").rstrip("/")
-    is_for_a_server = own.endswith("/api/v3")
     if address.netloc == "github.com":
-        return ("" if is_for_a_server else own) or "https://api.github.com", not is_for_a_server
-    if address.netloc == urlsplit(own).netloc:
+        return "https://api.github.com", own in ("", "https://api.github.com")
+    if urlsplit(own).netloc in (address.netloc, f"api.{address.netloc}"):
         return own, True
+    if address.netloc.endswith(".ghe.com"):
+        return f"https://api.{address.netloc}", False
     return f"{address.scheme}://{address.netloc}/api/v3", False
 
 
@@ -78,6 +85,15 @@ class _Issues:
 
     def update(self) -> None:
         mirror = self._mirror
+        # What an earlier run had no requests left for comes before the list, which may use them up.
+        listed = mirror.state.notes.get("pages", {}).values()
+        left = {
+            n: v
+            for page in listed
+            for n, v in page["versions"].items()
+            if n not in mirror.state.items
+        }
+        mirror.update(dict(reversed(left.items())), lambda name: self._fetch(name, left[name]))
         self._note_edits()
         versions = dict(self._versions())
         mirror.update(
@@ -85,7 +101,7 @@ class _Issues:
         )
         for name in mirror.unlisted(versions, "issues/"):
             # A deletion shifts the pages, so one that is missing from them may still be there.
-            if self._issue(name) is None:
+            if self._is_gone(name):
                 mirror.drop(name)
 
     def _versions(self) -> Iterator[tuple[str, str]]:
@@ -97,6 +113,7 @@ class _Issues:
             # A full last page is the same even when another has come after it.
             is_known = page and page["etag"] and (page["next"] or not page["is_full"])
             found = self._client.get(url, {"If-None-Match": page["etag"]} if is_known else {})
+            self._url = found.url.partition("?")[0]  # A renamed repository is redirected to.
             if found.status != 304:
                 items = found.json()
                 issues = {
@@ -134,16 +151,21 @@ class _Issues:
             yield from found.json()
             url = found.next_page if has_more else None
 
-    def _issue(self, name: str) -> dict[str, Any] | None:
-        """None if it was deleted, or moved to another repository."""
+    def _is_gone(self, name: str) -> bool:
+        """Deleted, or moved to another repository."""
         try:
             found = self._client.get(url := f"{self._url}/{_number(name)}")
         except (LeadsAway, ValueError):
-            return None
-        return None if found.is_gone or found.url != url else dict(found.json())
+            return True
+        return found.is_gone or found.checked().url != url
 
     def _fetch(self, name: str, version: str) -> None:
-        issue = self._listed.get(name) or self._issue(name)
+        issue = self._listed.get(name)
+        if (
+            issue is None
+            and not (found := self._client.get(f"{self._url}/{_number(name)}")).is_gone
+        ):
+            issue = found.json()
         url = f"{self._url}/{_number(name)}/comments?per_page=100"
         comments = list(map(_slim, self._all(url))) if issue and issue["comments"] else []
         content = _slim(issue) | {"comments": {"nodes": comments}} if issue and comments else None

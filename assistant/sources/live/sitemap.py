@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import logging
 import re
 import time
 import zlib
@@ -14,12 +15,22 @@ from lxml import etree
 from protego import Protego
 
 from assistant.errors import InputError
-from assistant.sources.live.client import AGENT, MAX_RESPONSE_BYTES, Client, LeadsAway, site_of
+from assistant.sources.live.client import (
+    AGENT,
+    MAX_RESPONSE_BYTES,
+    Client,
+    Failed,
+    LeadsAway,
+    site_of,
+)
 from assistant.sources.live.mirror import Item, Mirror
+
+log = logging.getLogger(__name__)
 
 MAX_PAGES, MAX_SITEMAPS = 10_000, 100
 _PAUSE = 0.1
 _READ = re.compile(r"text/(?:html|plain|markdown)|application/(?:xhtml|pdf)")
+_FRONT_PAGE = re.compile(r"/?|.*/(?:latest|stable|v?\d[\w.]*)/")
 _OWN_SUFFIXES = (".html", ".htm", ".md", ".txt", ".pdf")
 _NO_INDEX = re.compile(rb"<meta(?=[^>]{0,200}name=[\"']?robots)[^>]{0,200}noindex", re.I)
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
@@ -61,6 +72,15 @@ def fetch(mirror: Mirror) -> None:
     )
     for name in mirror.unlisted(versions):
         mirror.drop(name)
+    if not (mirror.failures or any(item.has_file for item in mirror.state.items.values())):
+        mirror.state.items.clear()
+        raise InputError("None of its pages can be read there. Check whether the site has moved.")
+    if all(_FRONT_PAGE.fullmatch(urlsplit(url).path) for url in pages.values()):
+        log.warning(
+            "Warning: the sitemap of %s lists only front pages, as that of Read the Docs does. "
+            "Add the docs' git repository instead, with --url for the links.",
+            top,
+        )
 
 
 def _robots(client: Client, address: str) -> Protego:
@@ -75,7 +95,13 @@ def _sitemaps_of(client: Client, robots: Protego, top: str) -> list[str]:
     own = urljoin(top, "sitemap.xml")
     if inside := [url for url in named if url.startswith(top)]:
         return inside
-    return (named or [urljoin(top, "/sitemap.xml")]) if client.get(own).is_gone else [own]
+    found = client.get(own)
+    if found.status >= 500:
+        found.checked()
+    is_sitemap = found.status == 200 and re.search(
+        rb"<(?:\w+:)?(?:urlset|sitemapindex)", found.body[:2000]
+    )
+    return [own] if is_sitemap else named or [urljoin(top, "/sitemap.xml")]
 
 
 def _entries(client: Client, sitemaps: list[str]) -> Iterator[tuple[str, str]]:
@@ -102,6 +128,10 @@ def _parsed(url: str, body: bytes) -> etree._Element:
     except (etree.XMLSyntaxError, OSError, EOFError, zlib.error):
         pass
     raise InputError(f"{url} is no sitemap, or is cut short. Check the address.")
+
+
+def _bare(url: str) -> str:
+    return re.sub(r"(?:/index)?(?:\.html?)?/?$", "", urlsplit(url).path, count=1)
 
 
 def _is_within(url: str, top: str) -> bool:
@@ -137,8 +167,15 @@ def _fetch_page(
     former = mirror.state.items[name] if mirror.version_of(name) is not None else None
     try:
         found = client.get(url, former.validators if former else {})
-    except LeadsAway:
-        return mirror.put(name, Item(version=version), None)
+    except LeadsAway as error:
+        if error.is_for_now and former and former.has_file:
+            raise
+        return mirror.put(name, Item(version="" if error.is_for_now else version), None)
+    # Such as to a page that says "back soon", or asks for a login.
+    if found.is_detour and _bare(found.url) != _bare(url):
+        if former and former.has_file:
+            raise Failed(f"{url} is redirected for now. Sync again later.")
+        return mirror.put(name, Item(), None)
     if former and found.status == 304:
         former.version = version
         return None

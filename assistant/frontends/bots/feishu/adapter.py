@@ -140,7 +140,8 @@ class Feishu:
 
     def complete(self, message: Incoming) -> None:
         """An event names the message that it replies to, and no more."""
-        if message.kind in ("asked", "accept") and not (message.quoted or message.route["topic"]):
+        is_reply = message.route["parent"] != message.route["topic"]
+        if message.kind in ("asked", "accept") and is_reply and not message.quoted:
             message.quoted = self._parent(message)
 
     def _parent(self, message: Incoming) -> Said | None:

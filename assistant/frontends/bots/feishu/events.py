@@ -48,6 +48,8 @@ def from_event(event: Payload, bot: str) -> Incoming | None:
 
 
 def said_in(message_id: str, content: str, is_accepted: bool = False) -> Said:
+    if not content.lstrip().startswith("{"):  # A merged forward has only its own name for content.
+        return Said(is_unreadable=True)
     fields = json.loads(content)
     # A post may come under its language's name.
     fields = next((fields[key] for key in ("zh_cn", "en_us") if key in fields), fields)

@@ -61,7 +61,9 @@ def add_routes(router: APIRouter, team: Team) -> None:
     def point(request: Request, given: Annotated[GapAnswer, Form()]) -> dict[str, Any]:
         if not given.page:
             raise InputError("Choose the page that answers it.")
-        maintenance.point(given.ids, [given.question, *topics(given.ticked)], given.page)
+        maintenance.point(
+            given.ids, [given.question, *topics(given.ticked)], given.page, given.retire
+        )
         previews = _previews(team, [*topics(given.ids), given.question])
         return told(request, ("pointed", ""), previews=previews)
 
