@@ -125,7 +125,9 @@ def _asking(
     if topic.is_vague and topic.names:  # They were asked for details, and this is the reply.
         return Intent.QUESTION, (replace(joined(topic, alone, acts), follow_up=""),)
     has_new_code = any(code[0] not in topic.text for code in ERROR_CODE.finditer(message.prose))
-    if topic.is_vague or _error_of(message) or has_new_code or len(message.prose) > _SHORT_MESSAGE:
+    if has_new_code or _error_of(message):  # The earlier turns would lift the earlier error's page.
+        return Intent.QUESTION, (replace(alone, earlier="", reply=""),)
+    if topic.is_vague or len(message.prose) > _SHORT_MESSAGE:
         return Intent.QUESTION, (alone,)
     if acts.chance(message.prose, Act.CORRECTION) > _SURE:
         return Intent.QUESTION, corrected(topic, alone, acts)

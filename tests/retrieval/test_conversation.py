@@ -113,3 +113,10 @@ def test_a_first_question_without_an_answer_is_not_taken_for_thanks(make, asked)
 def test_what_the_asker_tried_is_not_cut_off_as_a_courtesy(make):
     asked = "I tried updating the picture that shows when sharing my link, but it didnt change."
     assert "picture" in make(PAGES).retrieve(asked).question.prose
+
+
+def test_a_new_error_is_searched_for_without_the_earlier_one(starter):
+    assistant, error = starter(), "undefined reference to `cv::imread(cv::String const&, int)'"
+    history = [Turn("user", BAZEL), Turn("assistant", assistant.ask(BAZEL).text)]
+    alone, later = (assistant.search(error, turns) for turns in ([], history))
+    assert [hit.score for hit in later] == pytest.approx([hit.score for hit in alone])
