@@ -30,7 +30,9 @@ def fetch(mirror: Mirror) -> None:
         headers |= {"Api-Key": key, "Api-Username": user}
     forum = _Forum(Client(source.discourse, headers, _PAUSE), source.forum)
     listing = source.discourse if source.discourse != source.forum else f"{source.forum}/latest"
-    topics, versions, is_whole = {}, {}, True
+    topics: dict[str, dict[str, Any]] = {}
+    versions: dict[str, str] = {}
+    is_whole = True
     is_walked = mirror.state.notes.get("walked", 0) > time.time() - _WALKED_EVERY
     for number, page in enumerate(forum.pages(listing)):
         own = {f"t/{topic['id']:d}.json": topic for topic in page}
