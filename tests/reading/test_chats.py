@@ -88,6 +88,16 @@ def test_a_reply_is_accepted_only_where_its_question_is_clear(messages, pairs):
     assert accepted(text) == pairs
 
 
+def test_a_cause_followed_by_its_cure_is_a_reply_and_no_new_question():
+    asked = "Why does the exporter say that no GPU was found?"
+    fix = (
+        "The exporter can't see the GPU inside a container. "
+        "Run it with --gpus all and the error goes away"
+    )
+    text = chat(("ana", "10:01", asked), ("ben", "10:05", fix), ("ana", "10:09", "That fixed it"))
+    assert accepted(text) == [(asked, fix)]
+
+
 def test_a_pasted_log_stays_in_its_message():
     log = "2024-03-05 09:58:01 ERROR ZX-4411\n[2024-03-05 09:58:02] INFO: waiting"
     (reply,) = read(chat(("小林", "10:01", f"{QUESTION_ZH}\n{log}"), ("王工", "10:05", FIX_ZH)))

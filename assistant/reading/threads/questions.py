@@ -72,7 +72,7 @@ def threads_of_topic(title: str, posts: Sequence[Post], origin: Origin) -> list[
         may_ask = post.author and not (post.is_staff or post.mark) and (target.posts or not own)
         asked = question_in(post.text, origin.acts, _NEW_IN_TOPIC) if may_ask else ""
         if not _is_another(asked, exchanges[0], 2 if own else 3) or (
-            not own and chance_of_fix(post.text, origin.acts) > 0.5
+            not own and _is_a_reply(post, recent, origin.acts)
         ):
             target.posts.append(post)
             continue
@@ -121,9 +121,21 @@ def _raised_in_chat(
     asked = question_in(post.text, acts, _NEW_IN_CHAT)
     if asks(post.text[:300]) and all(_is_another(post.text, exchange, 3) for exchange in recent):
         asked = asked or post.text
-    if chance_of_fix(post.text, acts) > _NEW_IN_CHAT and not is_quiet:
+    if not asked or (not is_quiet and _is_a_reply(post, recent, acts)):
         return ""
-    return asked if own or not asked else post.text
+    return asked if own else post.text
+
+
+def _is_a_reply(post: Post, recent: Sequence[_Exchange], acts: ActReader) -> bool:
+    """A cause and then its cure may each read as a complaint, and only together as a fix.
+
+    So do some reports of trouble, which is why the post must also speak of an open question.
+    """
+    words = specific_words(post.text[:4000])
+    return chance_of_fix(post.text, acts) > 0.5 or (
+        any(len(words & exchange.words) > 1 for exchange in recent if not exchange.is_closed)
+        and acts.chance(" ".join(said_in(post.text)), Act.FIX) > 0.5
+    )
 
 
 def _with_role(post: Post, origin: Origin) -> Post:
