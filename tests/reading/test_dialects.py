@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant import Trust
-from assistant.reading.entries import Unreadable
 from assistant.reading.files import read_passages
 from assistant.reading.origin import Origin
 
@@ -216,13 +215,11 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.sampled_from(["a.md", "a.mdx", "a.rst"]))
-def test_any_mix_of_dialects_is_read_within_the_limits(pieces, name):
-    page = "\n".join(pieces)
-    try:
-        passages = read(page, name, kind="docs")
-    except Unreadable as reason:
-        assert "damaged" not in str(reason)
-        return
+def test_any_mix_of_dialects_is_read_within_the_limits_and_to_its_end(pieces, name):
+    last = "Set max_body_mb to 64 before the upload starts."
+    page = "\n".join([*pieces, "", "Uploads", "=======", "", last])
+    passages = read(page, name, kind="docs")
+    assert any(last in passage.text for passage in passages)
     for passage in passages:
         assert 1 <= passage.lines[0] <= passage.lines[1] <= page.count("\n") + 1
         assert 0 < len(passage.text) <= 3000
