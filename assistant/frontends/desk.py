@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from assistant.api import Assistant
 from assistant.errors import AssistantError, BusyError, StoreError
+from assistant.frontends.waiting import Line
 from assistant.records import Answer, Event, Hit, Intent, Mode, Preview, Turn
 from assistant.retrieval.retriever import Retrieval
 from assistant.store.snapshot import Visible
@@ -16,7 +17,6 @@ log = logging.getLogger(__name__)
 
 # More at once would only share the same cores, and make every one of them late.
 _SEARCHING_AT_ONCE = 2
-_GLANCE_SECONDS = 0.2
 
 
 class Desk:
@@ -24,7 +24,7 @@ class Desk:
         self.assistant = assistant
         settings = assistant.settings
         self._admitted = threading.BoundedSemaphore(settings.queue)
-        self._searching = threading.BoundedSemaphore(_SEARCHING_AT_ONCE)
+        self._searching = Line(_SEARCHING_AT_ONCE)
         remote = assistant.runner and assistant.runner.remote
         self.at_once = min(remote.requests, settings.queue) if remote else 1
         """How many answers the model can write side by side."""
@@ -73,7 +73,7 @@ class Desk:
         self._admit()
         may_write, answer_id = False, None
         try:
-            with self._turn_to_search(cancel) as is_wanted:
+            with self._searching.turn(cancel) as is_wanted:
                 if not is_wanted:
                     return
                 retrieval = self.assistant.retrieve(
@@ -113,7 +113,7 @@ class Desk:
         """It waits in the same queue as a question."""
         self._admit()
         try:
-            with self._turn_to_search(None):
+            with self._searching.turn():
                 return self.assistant.search(question, history, sources=sources)
         finally:
             self._admitted.release()
@@ -121,18 +121,6 @@ class Desk:
     def _admit(self) -> None:
         if not self._admitted.acquire(blocking=False):
             raise BusyError("Too many questions are waiting. Try again in a few seconds.")
-
-    @contextmanager
-    def _turn_to_search(self, cancel: threading.Event | None) -> Iterator[bool]:
-        """False as soon as the asker has left, so that their place in the queue is free."""
-        while not (cancel and cancel.is_set()):
-            if self._searching.acquire(timeout=_GLANCE_SECONDS if cancel else None):
-                try:
-                    yield True
-                finally:
-                    self._searching.release()
-                return
-        yield False
 
     def ask(
         self,
