@@ -63,6 +63,8 @@ def rows_of(path: Path, verifier: Verifier) -> Iterator[Row]:
 def fit(rows: list[Row]) -> dict[str, float]:
     # Of an unsupported answer with several sentences, nobody has said which is at fault.
     usable = [row for row in rows if row.judged and (row.is_supported or len(row.judged) == 1)]
+    if len({row.is_supported for row in usable}) < 2:
+        raise SystemExit("The files leave the judge sentences of one label only. Name more files.")
     names = [name for name in usable[0].judged[0] if name != "bias"]
     sizes = {(r.file, r.is_supported): 0 for r in rows}
     for row in rows:

@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from assistant.answering.checks.excerpts import is_short
 from assistant.answering.checks.flips import is_yes_or_no
+from assistant.answering.checks.literals import stands_in
 from assistant.answering.checks.meaning import Meaning
 from assistant.answering.checks.steps import is_said, missing_step
 from assistant.answering.checks.wording import Wording
@@ -31,6 +33,7 @@ _GOES_ON = re.compile(
     re.I,
 )
 _FEW_LINES = 250
+_SURELY = 0.9
 _LEAD_WORDS = 3
 _OF_THE_CORE, _OF_THE_EXTRACT, _ENOUGH_WORDS = 0.3, 0.6, 6
 
@@ -103,6 +106,19 @@ class Owed:
         text = "\n\n".join(filter(None, texts))
         return replace(self.shown, text=text) if text else None
 
+    def original(self, answer: Wording, meaning: Meaning) -> Shown | None:
+        """A translation's faults are hard to see, so only one that surely says it all stands alone."""
+        if not self._is_foreign:
+            return None
+        source = Wording(self.shown.text)
+        pair = " ".join(answer.sentences), " ".join(source.sentences)
+        is_whole = (
+            is_short(source)
+            and all(stands_in(literal, answer) for literal in literals(pair[1]))
+            and meaning.infer(*pair).entails >= _SURELY
+        )
+        return None if is_whole else self.shown
+
     def _told(self, answer: Wording, question: Wording) -> set[str]:
         return specific_words(answer.text) & self._telling_words(question)
 
@@ -145,12 +161,13 @@ def completed(
         return "it starts in the middle"
     if all(map(is_yes_or_no, sentences)) and any(each.is_long for each in owed):
         return "it gives no reason"
-    answer, following = Wording("\n".join(sentences)), []
+    answer, rests = Wording("\n".join(sentences)), []
     for each in owed:
         rest = each.rest(answer, question, meaning)
         if reason := each.shortfall(answer, rest, question, meaning):
             return reason
-        following += [rest] if rest else []
+        rests.append(rest)
+    following = [rest for rest in rests if rest]
     steps_follow = any(opens_a_procedure(rest.text) for rest in following[:1])
     if sentences[-1].endswith((":", "：")) and not steps_follow:
         return "it announces something, and stops"
@@ -160,4 +177,5 @@ def completed(
     is_a_copy = any(answer.squeezed in Wording(each.shown.text).squeezed for each in owed)
     if is_an_echo and not (is_a_copy or any(map(is_yes_or_no, answer.clauses[:1]))):
         return "it only repeats the question"
-    return tuple(following)
+    below = (each.original(answer, meaning) or rest for each, rest in zip(owed, rests, strict=True))
+    return tuple(filter(None, below))

@@ -106,6 +106,14 @@ class Verifier:
             return reason
         return Statement(sentence, evidence, self.meaning).why_unsupported()
 
+    def doubt(self, sentence: str, evidence: Evidence) -> str | None:
+        """Why a sentence that passes is still no safe thing to show in a quote's place."""
+        sentence = without_list_mark(sentence)
+        if _is_code(sentence) or is_yes_or_no(sentence):
+            return None
+        is_doubtful = Statement(sentence, evidence, self.meaning).is_doubtful_translation
+        return "as a translation, it may stray from the source" if is_doubtful else None
+
     def review(self, question: str, source: str, answer: str) -> Review:
         """Checks each sentence of a finished answer."""
         evidence = Evidence.from_text(source, question)

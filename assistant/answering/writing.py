@@ -170,6 +170,7 @@ class _Turn:
             if passages[1:] and states_an_aim(sentence):
                 continue  # One page's aim and another's step compare nothing.
             reason = self._verifier.check(sentence, evidence, "\n".join(self.draft.kept[-2:]))
+            reason = reason or self._verifier.doubt(sentence, evidence)
             if reason is None:
                 return sentence, passages
             reasons.append(reason)

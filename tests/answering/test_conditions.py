@@ -23,6 +23,18 @@ def verifier(embedder, checker):
             "On a test machine, run `rm -rf /data/cache`.",
             "Run `rm -rf /data/cache`.",
         ),
+        (
+            "",
+            "目录下已经有 checkpoint。如果从头训练，请清空此目录。",
+            "如果从头训练，请清空 checkpoint 目录。",
+            "请清空 checkpoint 目录。",
+        ),
+        (
+            "",
+            "Some layers are unknown. You could simply skip those layers if they do nothing.",
+            "You could skip those layers if they do nothing.",
+            "You should skip the unknown layers of the network.",
+        ),
         ("", SYSTEMS, "On macOS, install `foo`.", "On macOS, install `libfoo-dev`."),
         ("What do I install on macOS?", SYSTEMS, "Install `foo`.", "Install `libfoo-dev`."),
         ("On Windows?", TABS, "```\nrmdir /s cache\n```", "```\nrm -r cache\n```"),

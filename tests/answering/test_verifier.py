@@ -59,6 +59,13 @@ def verifier(request):
             "Restart the worker, then set pool_size=8.",
             "first",
         ),
+        ("Drop the old table or rename it.", "Drop the old table, then rename it.", "a choice"),
+        ("删除已有的输出表或修改输出表名。", "先删除已有的输出表，然后修改输出表名。", "a choice"),
+        (
+            "lumen 要另外链接。在 link_libs 中增加 android。",
+            "在 link_libs 中增加 lumen。",
+            "of `android`, not of `lumen`",
+        ),
         ("The limit is 100 MB.", "The limit is 100 GB.", "`100` is not in the source"),
         ("Lower pool_size a little.", "Raise pool_size a little.", "says “Raise” where"),
         ("把 pool_size 调小。", "Increase pool_size.", "says “Increase” where"),

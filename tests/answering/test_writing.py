@@ -220,3 +220,33 @@ def test_the_prompts_example_is_not_even_listed_as_withheld(make):
     model = Scripted(reply="你应该把门禁卡带到前台续期。它满一年后会失效。")
     answer = make({"a.md": page}, model).ask("加载器启动很慢怎么办？")
     assert model.prompts and answer.mode is Mode.QUOTED and "门禁" not in str(answer.to_dict())
+
+
+ENTROPY = "设置`--log_entropy true`，算entropy会有额外的一点开销，所以没有默认记录。"
+
+
+@pytest.mark.parametrize(
+    ("fix", "reply", "mode", "is_fix_shown"),
+    [
+        ("删除旧的检查点。", "Delete the old checkpoints.", Mode.WRITTEN, False),
+        (
+            "删除旧的检查点。每个检查点都很大，默认会全部保留。",
+            "Delete the old checkpoints. Each checkpoint is very large.",
+            Mode.WRITTEN,
+            True,
+        ),
+        (
+            ENTROPY,
+            "To train without an entropy curve, you should set the `--log_entropy true` flag.",
+            Mode.QUOTED,
+            True,
+        ),
+    ],
+)
+def test_only_a_sure_and_whole_translation_stands_without_its_original(
+    make, checker, fix, reply, mode, is_fix_shown
+):
+    page = {"faq.md": f"# FAQ\n\n## 训练时报错 ZX-4411 怎么办？\n\n{fix}\n"}
+    assistant = make(page, Scripted(reply=reply), checker=checker.name)
+    answer = assistant.ask("Why does my training stop with ZX-4411?")
+    assert (answer.mode, fix in answer.text) == (mode, is_fix_shown)

@@ -190,7 +190,11 @@ def _holders(body: str, facts: Sequence[Fact]) -> list[Fact]:
         if code or anchors:
             return held + len(anchors & fact.body.forms)
         theirs = content_words(fact.body.text)
-        return float(len(theirs) > 1 and share_in(words, theirs) >= _SAME_WORDS)
+        if len(theirs) > 1 and share_in(words, theirs) >= _SAME_WORDS:
+            return 1
+        # An order may be told again at more length, with names where the source has "it".
+        is_bound = any(condition.is_binding for condition in fact.conditions)
+        return 0.5 * (is_bound and len(theirs) > 1 and share_in(theirs, words) > _KEPT)
 
     merits = [*map(merit, facts)]
     best = max(merits, default=0)

@@ -4,10 +4,13 @@ import re
 from itertools import combinations
 
 from assistant.answering.checks.wording import Wording
+from assistant.text.cues import instructs
+from assistant.text.language import has_han
 from assistant.text.literals import Kind, literals
 from assistant.text.tokens import content_words, share_in
 
 _THEN = re.compile(r"再|然后|接着|\b(?:then|before|followed by)\b", re.I)
+_OR = re.compile(r"或者?|\bor\b", re.I)
 _REPLACEMENT = re.compile(
     r"[改换][为成到]|替换|而不是|\b(?:replace|rename|instead of|rather than|change)\b", re.I
 )
@@ -19,7 +22,14 @@ _SAME_STEP = 0.75
 
 def check_order(sentence: str, source: Wording) -> str | None:
     own = Wording(sentence)
-    checks = (_swapped_names, _swapped_steps, _swapped_ends, _swapped_subject)
+    checks = (
+        _swapped_names,
+        _swapped_steps,
+        _chained_choices,
+        _swapped_ends,
+        _swapped_subject,
+        _swapped_object,
+    )
     return next(filter(None, (check(own, source) for check in checks)), None)
 
 
@@ -53,20 +63,30 @@ def _swapped_names(own: Wording, source: Wording) -> str | None:
     return None
 
 
+def _same(step: str, other: str) -> bool:
+    return share_in(content_words(step) - {"先", "first"}, Wording(other).meanings) >= _SAME_STEP
+
+
 def _swapped_steps(own: Wording, source: Wording) -> str | None:
     """ "B, then A" for the source's "A, then B"."""
-
-    def same(step: str, other: str) -> bool:
-        return (
-            share_in(content_words(step) - {"先", "first"}, Wording(other).meanings) >= _SAME_STEP
-        )
-
     steps = _THEN.split(own.text, 1)
     for sentence in source.sentences if len(steps) == 2 else ():
         theirs = _THEN.split(sentence, 1)
-        is_crossed = len(theirs) == 2 and same(steps[0], theirs[1]) and same(steps[1], theirs[0])
-        if is_crossed and not same(steps[0], theirs[0]):
+        is_crossed = len(theirs) == 2 and _same(steps[0], theirs[1]) and _same(steps[1], theirs[0])
+        if is_crossed and not _same(steps[0], theirs[0]):
             return f"the source has “{theirs[0].strip(' ,')[:80]}” first"
+    return None
+
+
+def _chained_choices(own: Wording, source: Wording) -> str | None:
+    """ "A, then B" for the source's "A or B"."""
+    steps = _THEN.split(own.text, 1)
+    for sentence in source.sentences if len(steps) == 2 and not _OR.search(own.text) else ():
+        choices = _OR.split(sentence, 1)
+        if len(choices) == 2 and not _THEN.search(sentence):
+            for one, other in (choices, choices[::-1]):
+                if _same(steps[0], one) and _same(steps[1], other):
+                    return "the source offers these as a choice, not as steps"
     return None
 
 
@@ -100,3 +120,18 @@ def _swapped_subject(own: Wording, source: Wording) -> str | None:
         i.text for i in literals(alike[0]) if i.kind is not Kind.NUMBER and i.text not in text
     ]
     return f"the source says this of `{theirs[0]}`" if theirs else None
+
+
+def _swapped_object(own: Wording, source: Wording) -> str | None:
+    """The source's order with one name in another's place. In Chinese, any Latin word is a name."""
+
+    def names(text: str) -> set[str]:
+        return {word for word in content_words(text) if word.isascii() and not word.isdigit()}
+
+    orders = [names(clause) for clause in source.clauses if has_han(clause) and instructs(clause)]
+    for order in (names(clause) for clause in own.clauses if has_han(clause) and instructs(clause)):
+        theirs = max(orders, key=lambda other: len(other & order), default=set())
+        dropped, added = theirs - own.meanings, order - theirs
+        if len(dropped) == len(added) == 1 and len(order) > 1:
+            return f"the source says this of `{min(dropped)}`, not of `{min(added)}`"
+    return None

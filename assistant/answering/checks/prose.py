@@ -62,6 +62,14 @@ class Statement:
             return f"the source does not tell one to “{order[:80]}”"
         return "the source says otherwise" if self._is_edited_order else None
 
+    @property
+    def is_doubtful_translation(self) -> bool:
+        """No words can vouch for a translation, and with the topic's help nearly any one follows."""
+        if self.is_copied or not self._is_translated or self._inference.entails >= _LIKELY:
+            return False
+        says_it_all = self._meaning.infer(self._text, " ".join(self._excerpt)).entails >= _LIKELY
+        return not (says_it_all and self._entailment_with_topic >= _CERTAIN)
+
     def _borrowed_aim(self) -> str | None:
         """The asker's aim before another page's steps makes a fix that nobody wrote."""
         aim = self._own.clauses[0] if self._own.clauses[1:] else ""
