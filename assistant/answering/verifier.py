@@ -111,8 +111,10 @@ class Verifier:
         sentence = without_list_mark(sentence)
         if _is_code(sentence) or is_yes_or_no(sentence):
             return None
-        is_doubtful = Statement(sentence, evidence, self.meaning).is_doubtful_translation
-        return "as a translation, it may stray from the source" if is_doubtful else None
+        statement = Statement(sentence, evidence, self.meaning)
+        if statement.is_doubtful_translation:
+            return "as a translation, it may stray from the source"
+        return "it is not surely the source's step" if statement.is_doubtful_step else None
 
     def review(self, question: str, source: str, answer: str) -> Review:
         """Checks each sentence of a finished answer."""

@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from assistant import Checked, InputError, Mode, Preview, Status, Turn
+from assistant.answering.checks.wording import Evidence
 from assistant.answering.marks import take_marks
+from assistant.answering.verifier import Verifier
 from tests.pages import UNSEPARATED_THREAD
 from tests.scripted import Scripted
 
@@ -250,3 +252,12 @@ def test_only_a_sure_and_whole_translation_stands_without_its_original(
     assistant = make(page, Scripted(reply=reply), checker=checker.name)
     answer = assistant.ask("Why does my training stop with ZX-4411?")
     assert (answer.mode, fix in answer.text) == (mode, is_fix_shown)
+
+
+def test_a_reworded_order_that_barely_passes_is_not_shown(embedder, checker):
+    source = "第 2 个表只有 3 行，但是传入的 id 是 3，越界了。请检查这个表对应特征的输入数据。"
+    verifier, evidence = Verifier(embedder, checker), Evidence.from_text(source, "日志里报越界")
+    invented, told = "你应该把第 2 个表的 id 设置为 3。", "你应该检查这个表对应特征的输入数据。"
+    assert verifier.check(invented, evidence) is None
+    assert verifier.doubt(invented, evidence) == "it is not surely the source's step"
+    assert verifier.doubt(told, evidence) is None

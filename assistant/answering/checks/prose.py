@@ -20,6 +20,7 @@ _HARDLY = 0.03
 _LIKELY = 0.5
 _CERTAIN = 0.9
 _RELATED = 0.35
+_TWENTY_TO_ONE = 3
 _JOINT = re.compile(r"并且?|同时|然后|以及|(?=[再还也])|\b(?:and|then|also)\b", re.I)
 _THEN = re.compile(r"(?:\bthen |然后)([^,;.。]+)", re.I)
 _CONNECTIVE = re.compile(
@@ -61,6 +62,14 @@ class Statement:
         if order := self._doubtful_order():
             return f"the source does not tell one to “{order[:80]}”"
         return "the source says otherwise" if self._is_edited_order else None
+
+    @property
+    def is_doubtful_step(self) -> bool:
+        """In Chinese and across languages, half of the orders that the judge barely passes are wrong."""
+        is_hard = self._is_translated or has_han(self._text)
+        if self.is_copied or not (is_hard and self._is_an_order):
+            return False
+        return not is_supported(self.signals(), _TWENTY_TO_ONE)
 
     @property
     def is_doubtful_translation(self) -> bool:

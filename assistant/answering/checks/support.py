@@ -14,8 +14,9 @@ def _weights() -> dict[str, float]:
     return dict(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")))
 
 
-def is_supported(signals: Mapping[str, float]) -> bool:
-    return sum(weight * signals[name] for name, weight in _weights().items()) >= 0
+def is_supported(signals: Mapping[str, float], margin: float = 0) -> bool:
+    """`margin` is in log odds."""
+    return sum(weight * signals[name] for name, weight in _weights().items()) >= margin
 
 
 def log_odds(chance: float) -> float:
