@@ -107,13 +107,17 @@ class Owed:
         return replace(self.shown, text=text) if text else None
 
     def original(self, answer: Wording, meaning: Meaning) -> Shown | None:
-        """A translation's faults are hard to see, so only one that surely says it all stands alone."""
+        """A translation's faults are hard to see, so only one that surely says it all stands alone.
+
+        Into Chinese none does: the judge is sure of some that have a wrong term.
+        """
         if not self._is_foreign:
             return None
         source = Wording(self.shown.text)
         pair = " ".join(answer.sentences), " ".join(source.sentences)
         is_whole = (
-            is_short(source)
+            self.language == "en"
+            and is_short(source)
             and all(stands_in(literal, answer) for literal in literals(pair[1]))
             and meaning.infer(*pair).entails >= _SURELY
         )

@@ -7,9 +7,14 @@ from pathlib import Path
 from langchain_core.messages import BaseMessage
 from langchain_core.prompts import ChatPromptTemplate
 
+from assistant.answering.checks.excerpts import is_short
+from assistant.answering.checks.wording import Wording
 from assistant.answering.messages import say
 from assistant.errors import InputError
+from assistant.retrieval.glossary import shipped_glossary
 from assistant.retrieval.question import Question
+from assistant.text.language import has_han
+from assistant.text.literals import literals
 from assistant.text.markup import one_line
 
 _ROLE_LINE = re.compile(r"^## (system|user|assistant)[ \t]*\n", re.M)
@@ -55,6 +60,12 @@ def question_for_model(question: Question) -> str:
     )
 
 
+def _for_a_chinese_answer(source: str) -> str:
+    """A terse English reply has no context for its terms, and a small model guesses at them."""
+    is_terse_prose = not has_han(source) and is_short(Wording(source)) and not literals(source)
+    return shipped_glossary().with_chinese_terms(source) if is_terse_prose else source
+
+
 def build_prompt(
     template: ChatPromptTemplate,
     question: Question,
@@ -75,6 +86,8 @@ def build_prompt(
         "question": _inert(question_for_model(question)),
         "task": say(task, question.language),
     }
+    if question.language == "zh" and not must_copy:
+        sources = [_for_a_chinese_answer(source) for source in sources]
     for count in range(len(sources), 0, -1):
         numbered = "\n\n".join(f"[{n}] {text}" for n, text in enumerate(sources[:count], 1))
         messages = template.format_messages(sources=_inert(numbered), **fields)

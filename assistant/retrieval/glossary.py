@@ -1,5 +1,6 @@
 """Words that mean the same: the shipped glossary, with the team's own added."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from assistant.errors import InputError
+from assistant.text.language import has_han
 from assistant.text.tokens import terms_of, words
 
 FORMAT_VERSION = 1
@@ -22,6 +24,7 @@ class Glossary:
     def __init__(self, team_file: Path | None = None) -> None:
         self.products: list[list[str]] = []
         self._synonyms: dict[Phrase, list[Phrase]] = defaultdict(list)
+        self._chinese: dict[str, str] = {}
         self._add(Path(__file__).with_name("glossary.toml"))
         if team_file and team_file.is_file():
             self._add(team_file)
@@ -41,6 +44,10 @@ class Glossary:
             phrases = [phrase_of(name) for name in group if not name.startswith("not ")]
             for phrase in filter(None, phrases):
                 self._synonyms[phrase] += [other for other in phrases if other and other != phrase]
+            chinese = [name for name in group if has_han(name)]
+            english = [name for name in group if not has_han(name)]
+            if english and len(chinese) == 1:
+                self._chinese.setdefault(english[0], chinese[0])
 
     def synonyms(self, phrase: Phrase) -> list[Phrase]:
         return self._synonyms.get(phrase, [])
@@ -49,6 +56,12 @@ class Glossary:
         """The keywords of every synonym of what `terms` name."""
         held = (others for phrase, others in self._synonyms.items() if terms.issuperset(phrase))
         return {term for others in held for phrase in others for term in phrase}
+
+    def with_chinese_terms(self, prose: str) -> str:
+        """Replaces the terms that have only one Chinese name. A capital may mark a button, so it stays."""
+        names = "|".join(map(re.escape, sorted(self._chinese, key=len, reverse=True)))
+        term = rf"(?<![\w-])({names})s?(?![\w-])"
+        return re.sub(term, lambda found: self._chinese[found[1]], prose)
 
 
 @cache

@@ -261,3 +261,29 @@ def test_a_reworded_order_that_barely_passes_is_not_shown(embedder, checker):
     assert verifier.check(invented, evidence) is None
     assert verifier.doubt(invented, evidence) == "it is not surely the source's step"
     assert verifier.doubt(told, evidence) is None
+
+
+@pytest.mark.parametrize(
+    ("fix", "given"),
+    [
+        ("Delete the old checkpoints.", "Delete the old 检查点."),
+        ("Halve the learning rate under Optimizer.", "Halve the 学习率 under Optimizer."),
+        ("Run `pip cache purge` on the node.", "Run `pip cache purge` on the node."),
+    ],
+)
+def test_a_terse_reply_reaches_the_model_with_its_terms_in_chinese(make, checker, fix, given):
+    model = Scripted(reply="")
+    page = {"faq.md": f"# FAQ\n\n## Training stops with ZX-4411\n\n{fix}\n"}
+    make(page, model, checker=checker.name).ask("训练时报错 ZX-4411 怎么办？")
+    assert given in str(model.prompts[-1])
+
+
+@pytest.mark.parametrize(
+    ("reply", "mode"),
+    [("你应该删除旧的检查点。", Mode.WRITTEN), ("你应该删除旧的存储设备。", Mode.QUOTED)],
+)
+def test_a_chinese_asker_always_sees_the_english_original(make, checker, reply, mode):
+    fix = "Delete the old checkpoints."
+    page = {"faq.md": f"# FAQ\n\n## The disk is full while saving\n\n{fix}\n"}
+    answer = make(page, Scripted(reply=reply), checker=checker.name).ask("保存时磁盘满了怎么办？")
+    assert answer.mode is mode and fix in answer.text and "存储设备" not in answer.text

@@ -164,3 +164,4 @@ def test_the_small_default_answers_in_chinese_from_an_english_page(make, bilingu
     assistant = make({"a.md": page}, model=str(bilingual_model), checker=checker.name, deadline=0)
     answer = assistant.ask("保存时磁盘满了怎么办？")
     assert answer.mode is Mode.WRITTEN and "删除" in answer.text and "[1]" in answer.text
+    assert "检查点" in answer.text
