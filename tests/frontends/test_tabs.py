@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,12 @@ from playwright.sync_api import expect
 import assistant
 from assistant.evaluation.figures import LABELS
 from assistant.frontends.bots.running import checked_platform, running
+from assistant.frontends.maintenance import Maintenance
+from assistant.frontends.web import tabs
 from assistant.frontends.web.chinese import UNKNOWN, translated
 from tests.frontends.browsing import TENSOR, ask
 from tests.pages import faq
-from tests.serving import serving
+from tests.serving import eventually, serving
 
 TLS, HANGS = "How do I renew the TLS certificate?", "Why does the loader hang on start?"
 
@@ -123,6 +126,39 @@ def test_each_file_of_an_upload_is_reported_and_can_be_removed(maintainer, serve
     click(page, "Remove")
     expect(page.locator(".uploads")).to_have_count(0)
     assert "bar=" not in served.ask("ZX-77 报错")["text"]
+
+
+@pytest.mark.parametrize(
+    ("tab", "work", "result"),
+    [("Evaluation", "evaluate", "[data-key=past] .item"), ("Corpus", "reindex", "details.item")],
+)
+def test_work_that_ends_while_its_tab_is_drawn_still_shows_its_result(
+    maintainer, served, monkeypatch, tab, work, result
+):
+    served.desk.assistant.ledger.rate(served.ask(TENSOR)["answer_id"], helpful=True)
+    page = maintainer(tab)
+    start = page.locator(".team:visible button.primary")
+    expect(start).to_be_enabled()
+    if tab == "Evaluation":
+        page.select_option("[name=cases]", "rated")
+    do, render = getattr(Maintenance, work), tabs.render
+    is_drawing, workers = threading.Event(), []
+
+    def once_the_tab_is_being_drawn(*arguments):
+        workers.append(threading.current_thread())
+        is_drawing.wait(60)
+        do(*arguments)
+
+    def once_the_work_has_ended(*arguments, **values):
+        is_drawing.set()
+        eventually(lambda: workers and not workers[0].is_alive())
+        return render(*arguments, **values)
+
+    monkeypatch.setattr(Maintenance, work, once_the_tab_is_being_drawn)
+    monkeypatch.setattr(tabs, "render", once_the_work_has_ended)
+    start.click()
+    expect(page.locator(".team:visible")).to_contain_text("Finished.")
+    expect(page.locator(".team:visible").locator(result).first).to_be_attached()
 
 
 def test_the_overview_counts_people_and_the_api_has_the_same(maintainer, served):

@@ -3,11 +3,22 @@
 import logging
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from assistant.errors import AssistantError, InputError
 from assistant.records import Progress
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class JobState:
+    is_running: bool
+    has_run: bool
+    error: str
+    stage: str
+    done: int
+    total: int
 
 
 class Job:
@@ -20,6 +31,12 @@ class Job:
     @property
     def is_running(self) -> bool:
         return self._running.locked()
+
+    def state(self) -> JobState:
+        """A tab takes this once, before it reads any result: the work may end while it is drawn."""
+        return JobState(
+            self.is_running, self.has_run, self.error, self.stage, self.done, self.total
+        )
 
     def start(self, work: Callable[[Progress], object]) -> None:
         if not self._running.acquire(blocking=False):

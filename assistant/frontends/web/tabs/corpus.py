@@ -19,9 +19,10 @@ def add_routes(router: APIRouter, team: Team) -> None:
 
     @router.get("/corpus")
     def show(request: Request) -> Response:
+        job = indexing.state()
         uploads = [p for p in assistant.pages.all() if not p.written and p.state is State.SERVED]
-        suspects = [] if indexing.is_running else maintenance.suspects()
-        values = {"suspects": suspects, "job": indexing, "uploads": uploads}
+        suspects = [] if job.is_running else maintenance.suspects()
+        values = {"suspects": suspects, "job": job, "uploads": uploads}
         return tab("corpus", request, contents=assistant.contents(), **values)
 
     @router.post("/reindex", status_code=202)

@@ -19,10 +19,11 @@ def add_routes(router: APIRouter, team: Team) -> None:
 
     @router.get("/evaluation")
     def show(request: Request, report: str = "") -> Response:
-        reports = {} if evaluating.is_running else latest_reports(workspace, _LISTED)
+        job = evaluating.state()
+        reports = {} if job.is_running else latest_reports(workspace, _LISTED)
         shown = report if report in reports else next(iter(reports), "")
         values = {"names": team.maintenance.case_sets(), "reports": reports, "shown": shown}
-        return tab("evaluation", request, job=evaluating, **values)
+        return tab("evaluation", request, job=job, **values)
 
     @router.post("/evaluation", status_code=202)
     def evaluate(cases: Text) -> None:
