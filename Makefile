@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Packages are compiled at first import. With this set, each process that a test starts does it again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint install lock
 
 run:

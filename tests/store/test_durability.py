@@ -42,7 +42,8 @@ def version_served(assistant):
 
 def updating(workspace, *flags):
     process = subprocess.Popen(
-        [sys.executable, "-m", "tests.store.updater", workspace, *flags],
+        # -B: under a limit on file size, Python would keep bytecode that is cut short.
+        [sys.executable, "-B", "-m", "tests.store.updater", workspace, *flags],
         cwd=Path(__file__).parents[2],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 from contextlib import closing, contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -42,7 +43,8 @@ def files_of_at_most(size):
     )
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
-        yield
+        with patch("sys.dont_write_bytecode", True):  # It would be cut short, and kept.
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
         signal.signal(signal.SIGXFSZ, handler)
